@@ -1,0 +1,1 @@
+"""The window, the command line, the chart renderer and the exports."""

@@ -1,0 +1,1 @@
+"""The analyses that core itself offers."""

@@ -1,0 +1,74 @@
+"""The checked rows that models are fitted to and judged on."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from riskbench.arrays import Floats, Ints
+from riskbench.data.roles import Roles
+from riskbench.rows import Train
+from riskbench.schema import Schema
+from riskbench.tasks import Task
+
+
+@dataclass(frozen=True, kw_only=True)
+class Book:
+    name: str
+    digest: str
+    task: Task
+    roles: Roles  # With `features` filled in, sorted by name.
+    frame: pd.DataFrame  # Every column of the rows kept.
+    positions: Ints  # Where each row stands among the input's data rows, from 0.
+    notes: tuple[str, ...]  # What reading and checking changed or left out.
+    warnings: tuple[str, ...]
+    control_totals: pd.DataFrame  # From the file to what is modelled, a row for each step.
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    def numbers(self, column: str) -> Floats:
+        return self.frame[column].to_numpy(dtype=float)
+
+    @cached_property
+    def weight(self) -> Floats:
+        column = self.roles.weight(self.task.id)
+        return self.numbers(column) if column else np.ones(len(self))
+
+    @cached_property
+    def rate(self) -> Floats:
+        target = self.numbers(self.roles.target)
+        if self.task.family == "binomial":
+            return (target > 0).astype(float)
+        return target / self.weight if self.task.per_unit else target
+
+    @cached_property
+    def groups(self) -> Ints | None:
+        """Codes from 0. A row with no group is a group of its own."""
+        if self.roles.group is None:
+            return None
+        codes = pd.factorize(self.frame[self.roles.group])[0]
+        return np.where(codes < 0, codes.max() + np.cumsum(codes < 0), codes)
+
+    def schema(self, index: Ints, extras: Iterable[str] = ()) -> Schema:
+        """How columns are presented to a model that learns from the rows at `index`."""
+        features = self.frame[list(self.roles.features)].take(index)
+        return Schema.of(features, self.task, self.roles.weight(self.task.id), tuple(extras))
+
+    def train(self, index: Ints, schema: Schema) -> Train:
+        rows = schema.rows(self.frame, index)
+        return Train(
+            features=rows.features,
+            weight=rows.weight,
+            extras=rows.extras,
+            task=self.task,
+            rate=self.rate[index],
+            counts=self.numbers(self.roles.counts)[index] if self.roles.counts else None,
+            covers={
+                cover.name: (self.numbers(cover.amount)[index], self.numbers(cover.counts)[index])
+                for cover in self.roles.covers
+            },
+            groups=None if self.groups is None else self.groups[index],
+        )

@@ -1,0 +1,113 @@
+"""The output folder of a run. Only files that Riskbench wrote there are ever replaced."""
+
+import hashlib
+import json
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import pandas as pd
+
+from riskbench.errors import UserError, listed
+from riskbench.exporting import export
+from riskbench.files import replacing, write_frame
+from riskbench.project import Project
+from riskbench.reserving.study import ReservingStudy
+from riskbench.runs import Control, Run
+from riskbench.study import Study
+from riskbench.study_file import read_study, to_toml
+
+LEDGER = ".riskbench-files.json"
+REPORTS = ("report.pdf", "tables.xlsx")
+NAMES = (
+    "leaderboard.csv", "predictions.parquet", "reserves.csv", "totals.csv", "data.parquet",
+    "study.toml", "project.riskbench", *REPORTS,
+)  # fmt: skip
+
+
+def check_folder(folder: Path, study: Study | ReservingStudy) -> None:
+    """Refuse, before any work, a folder in which a run would overwrite someone's file."""
+    if folder.exists() and not folder.is_dir():
+        raise UserError(f"{folder} is a file. The output needs a folder.")
+    ours = _ours(folder)
+    names = [name for name in NAMES if name != "data.parquet" or _in_memory(study)]
+    foreign = [name for name in names if (folder / name).exists() and name not in ours]
+    if "study.toml" in foreign and _holds(folder / "study.toml", study):
+        foreign.remove("study.toml")
+    if foreign:
+        raise UserError(
+            f"{folder} holds {listed(foreign)}, which Riskbench did not write or which changed "
+            "since. Move that away, or choose another output folder."
+        )
+
+
+def write_folder(
+    folder: Path,
+    study: Study | ReservingStudy,
+    run: Run,
+    frame: pd.DataFrame | None,
+    report: bool,
+    control: Control,
+) -> None:
+    check_folder(folder, study)
+    tables = run.files()
+    if frame is not None and _in_memory(study):
+        tables["data.parquet"] = frame
+        study = study.edited(("source", "path"), folder.absolute() / "data.parquet")
+    with _recording(folder, keep=["data.parquet"]) as written:
+        for name, table in tables.items():
+            write_frame(table, written(name))
+        if not _holds(folder / "study.toml", study):
+            with replacing(written("study.toml")) as draft:
+                draft.write_text(to_toml(study, folder), encoding="utf-8")
+        Project(study, (run,)).save(written("project.riskbench"))
+        if report:
+            export(run, *map(written, REPORTS), control=control)
+
+
+@contextmanager
+def _recording(folder: Path, keep: Collection[str]) -> Iterator[Callable[[str], Path]]:
+    """Note the checksum of each file written, and clear what an earlier run left behind."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise UserError(f"The folder {folder} cannot be made: {error.strerror}.") from None
+    earlier, names = _ours(folder), set[str]()
+
+    def written(name: str) -> Path:
+        names.add(name)
+        return folder / name
+
+    try:
+        yield written
+        for name in earlier - names - {"study.toml", *keep}:
+            (folder / name).unlink()
+    finally:
+        present = [name for name in sorted(earlier | names) if (folder / name).is_file()]
+        with replacing(folder / LEDGER) as draft:
+            draft.write_text(json.dumps({name: _checksum(folder / name) for name in present}))
+
+
+def _ours(folder: Path) -> set[str]:
+    try:
+        sums = dict(json.loads((folder / LEDGER).read_text()))
+    except (OSError, TypeError, ValueError):
+        return set()
+    files = (name for name in NAMES if (folder / name).is_file())
+    return {name for name in files if sums.get(name) == _checksum(folder / name)}
+
+
+def _checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _holds(path: Path, study: Study | ReservingStudy) -> bool:
+    try:
+        return to_toml(read_study(path), path.parent) == to_toml(study, path.parent)
+    except UserError:
+        return False
+
+
+def _in_memory(study: Study | ReservingStudy) -> bool:
+    return study.source.path is None and study.source.text is None

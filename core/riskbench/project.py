@@ -1,0 +1,71 @@
+"""A project: a study and its runs in one file, which reopens with no data and no refit."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+from typing import Self
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+from zlib import error as ZlibError
+
+from riskbench import storage
+from riskbench.errors import UserError
+from riskbench.files import replacing
+from riskbench.reserving.study import ReservingStudy
+from riskbench.runs import Run
+from riskbench.study import Study
+from riskbench.study_file import from_toml, to_toml
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Project:
+    study: Study | ReservingStudy  # As last edited, which may be after the last run.
+    runs: tuple[Run, ...] = ()  # Oldest first.
+
+    def save(self, path: str | Path) -> None:
+        path = Path(path)
+        parts = {"study.toml": to_toml(self.study, path.parent).encode()}
+        parts |= {f"run-{number}": storage.dumps(run) for number, run in enumerate(self.runs, 1)}
+        manifest = {
+            "format": FORMAT,
+            "riskbench": version("riskbench"),
+            "parts": {name: hashlib.sha256(data).hexdigest() for name, data in parts.items()},
+        }
+        with (
+            replacing(path) as draft,
+            ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1) as archive,
+        ):
+            archive.writestr("manifest.json", json.dumps(manifest, indent=1))
+            for name, data in parts.items():
+                archive.writestr(name, data)
+
+    @classmethod
+    def open(cls, path: str | Path) -> Self:
+        path = Path(path)
+        parts = _parts(path)
+        study = from_toml(parts.pop("study.toml").decode(), path.parent)
+        return cls(study, tuple(storage.loads(data) for data in parts.values()))
+
+
+def _parts(path: Path) -> dict[str, bytes]:
+    damaged = UserError(f"{path.name} is damaged, or is not a Riskbench project.")
+    try:
+        with ZipFile(path) as archive:
+            manifest = json.loads(archive.read("manifest.json"))
+            if manifest["format"] > FORMAT:
+                raise UserError(
+                    f"{path.name} was saved by a newer Riskbench ({manifest['riskbench']}). "
+                    "Update Riskbench to open it."
+                )
+            parts = {name: archive.read(name) for name in manifest["parts"]}
+    except (BadZipFile, ZlibError, EOFError, KeyError, TypeError, ValueError, RuntimeError):
+        raise damaged from None
+    except OSError as error:
+        raise UserError(f"{path} cannot be read: {error.strerror}.") from None
+    sums = {name: hashlib.sha256(data).hexdigest() for name, data in parts.items()}
+    if sums != manifest["parts"] or "study.toml" not in parts:
+        raise damaged
+    return parts

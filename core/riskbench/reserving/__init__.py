@@ -1,0 +1,1 @@
+"""Running reserving methods and back-testing them."""

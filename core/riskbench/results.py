@@ -1,0 +1,150 @@
+"""What a comparison of table models found, failures included."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import cast
+
+import numpy as np
+import pandas as pd
+
+from riskbench import leaderboard, storage
+from riskbench.arrays import Floats, Ints
+from riskbench.blocks import Table
+from riskbench.contenders import Contender
+from riskbench.data.book import Book
+from riskbench.errors import UserError, require
+from riskbench.plugins.contracts import Fitted, Outcomes
+from riskbench.rows import Train
+from riskbench.runs import Run
+from riskbench.schema import Schema
+from riskbench.splits import Fold
+from riskbench.study import Study
+
+
+@dataclass(frozen=True)
+class Entry:
+    """How one contender fared. If any fold failed, it has the reason and nothing else."""
+
+    contender: Contender
+    failure: str = ""
+    key: str = ""  # A fingerprint of everything its fits depended on.
+    predicted: Floats = field(default_factory=lambda: np.empty(0))  # Rates, as `held_out` runs.
+    seconds: float = np.nan
+    ranks_only: bool = False
+    training: dict[str, float] = field(default_factory=dict)
+    models: dict[int, bytes] = field(default_factory=dict)  # By fold; the last is the final model.
+
+    @property
+    def name(self) -> str:
+        return self.contender.name
+
+    @property
+    def label(self) -> str:
+        return self.contender.label
+
+
+@dataclass(frozen=True, kw_only=True)
+class Results(Run):
+    study: Study
+    book: Book
+    entries: dict[str, Entry]
+    held_out: Ints  # Positions in the book, fold after fold. Repeats hold a row out again.
+    fold: Ints  # The fold of each of those.
+    baselines: Floats  # The mean training rate of each fold.
+    probes: tuple[Fold, ...]  # The first folds, whose models are kept.
+    trained_on: Ints  # The rows behind the final models.
+    schema: Schema  # Of the final models.
+
+    @property
+    def data(self) -> Book:
+        return self.book
+
+    @property
+    def title(self) -> str:
+        return self.book.task.label
+
+    @property
+    def labels(self) -> dict[str, str]:
+        return {name: entry.label for name, entry in self.entries.items()}
+
+    @property
+    def failures(self) -> dict[str, str]:
+        return {name: entry.failure for name, entry in self.entries.items() if entry.failure}
+
+    @property
+    def finishers(self) -> list[Entry]:
+        return [entry for entry in self.entries.values() if not entry.failure]
+
+    @cached_property
+    def ranked(self) -> list[Entry]:
+        """The contenders that gave prices, by held-out deviance, best first."""
+        priced = [entry for entry in self.finishers if not entry.ranks_only]
+        return sorted(priced, key=lambda entry: float(self.losses(entry).sum()))
+
+    @cached_property
+    def outcomes(self) -> Outcomes:
+        book, rows = self.book, self.held_out
+        return Outcomes(book.task, book.rate[rows], book.weight[rows], self.baselines[self.fold])
+
+    @cached_property
+    def clusters(self) -> Ints:
+        """Held-out rows that are not independent share a code: a group, or one row's repeats."""
+        groups = self.book.groups
+        return pd.factorize(self.held_out if groups is None else groups[self.held_out])[0]
+
+    def losses(self, entry: Entry) -> Floats:
+        """Each held-out row's weighted deviance."""
+        return self.outcomes.weight * self.book.task.deviance(self.outcomes.rate, entry.predicted)
+
+    def column(self, name: str) -> "pd.Series[float]":
+        """A column of the book on the held-out rows."""
+        known = require(name, list(self.book.frame), "column")
+        return self.book.frame[known].take(self.held_out).reset_index(drop=True)
+
+    def entry(self, name: str | None = None) -> Entry:
+        """A contender that finished: by default, the leader."""
+        if name is None and not self.ranked:
+            raise UserError("No model finished.")
+        entry = self.entries[require(name, self.entries, "model")] if name else self.ranked[0]
+        if entry.failure:
+            raise UserError(f"{entry.label} failed: {entry.failure}")
+        return entry
+
+    def model(self, name: str, fold: int | None = None) -> Fitted:
+        """A contender's final model, or that of one of the `probes`."""
+        models = self.entry(name).models
+        return cast(Fitted, storage.loads(models[max(models) if fold is None else fold]))
+
+    def train(self) -> Train:
+        """The rows that the final models learned from."""
+        return self.book.train(self.trained_on, self.schema)
+
+    def test(self, fold: int) -> Train:
+        """The held-out rows of one of the `probes`, shaped for its models."""
+        probe = self.probes[fold]
+        return self.book.train(probe.test, self.book.schema(probe.train, self.schema.extras))
+
+    @cached_property
+    def leaderboard(self) -> pd.DataFrame:
+        return leaderboard.scores(self)
+
+    @property
+    def predictions(self) -> pd.DataFrame:
+        """Each held-out row's expected target, exposure included."""
+        frame = pd.DataFrame({"row": self.book.positions[self.held_out], "fold": self.fold})
+        for entry in self.finishers:
+            rates = entry.predicted
+            frame[entry.name] = rates if entry.ranks_only else self.outcomes.totals(rates)
+        return frame.sort_values("row", kind="stable", ignore_index=True)
+
+    def verdict(self) -> str:
+        return leaderboard.verdict(self)
+
+    def standings(self) -> Table:
+        return leaderboard.standings(self)
+
+    def files(self) -> dict[str, pd.DataFrame]:
+        return {"leaderboard.csv": self.leaderboard, "predictions.parquet": self.predictions}
+
+    def __repr__(self) -> str:
+        return f"{self.verdict()}\n\n{self.standings().frame.to_string(index=False)}"

@@ -1,0 +1,176 @@
+"""Turns a study of table models into independent jobs, and their outcomes into results."""
+
+from collections import defaultdict
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from riskbench.contenders import Contender
+from riskbench.data.book import Book
+from riskbench.errors import UserError
+from riskbench.fitting import Fit, Plan, fit_fold
+from riskbench.plugins.registry import registry
+from riskbench.results import Entry, Results
+from riskbench.runs import Control, Progress, fingerprint
+from riskbench.sharing import Shared
+from riskbench.splits import Fold, split
+from riskbench.study import Study
+from riskbench.workers import Failure
+
+PROBE_ROWS, PROBE_FOLDS = 20_000, 5  # Enough held-out rows for analyses that query the models.
+MEMBER_FOLDS = 12  # Past this, a blend refits its members, since holding them costs more.
+
+
+def run_models(
+    study: Study, book: Book, control: Control, previous: Results | None = None
+) -> Results:
+    """Fit every contender, except those that `previous` already holds with the same inputs."""
+    return _Runner(study, book, control).run(previous)
+
+
+class _Runner:
+    def __init__(self, study: Study, book: Book, control: Control) -> None:
+        self.study, self.control = study, control
+        self.contenders = study.contenders()
+        folds = split(study.validation, book.frame, book.groups, study.seed)
+        everything = Fold(np.arange(len(book), dtype=np.int32), np.empty(0, dtype=np.int32))
+        refit = [everything] if len(folds) > 1 or study.validation.refit else []
+        self.plan = Plan(book, folds + refit, study.extras(), study.seed)
+        self.blank = _without_entries(study, self.plan, folds)
+        self.kept = {*range(len(self.blank.probes)), len(self.plan.folds) - 1}
+        self.entries: dict[str, Entry] = {}
+        self.fits: dict[str, dict[int, Fit]] = defaultdict(dict)
+
+    def run(self, previous: Results | None) -> Results:
+        earlier = {entry.key: entry for entry in previous.finishers} if previous else {}
+        for name in self.contenders:
+            self._report(name, 0)
+        with self.control.workers.share(self.plan) as shared:
+            while ready := self._ready():
+                for name in ready:
+                    if entry := earlier.get(self._key(name)):
+                        self._finish(replace(entry, contender=self.contenders[name]))
+                    else:
+                        self._drop_failed_members(name)
+                self._fit([name for name in ready if name not in self.entries], shared)
+        return self._results()
+
+    def _ready(self) -> list[str]:
+        waiting = (c for c in self.contenders.values() if c.name not in self.entries)
+        return [c.name for c in waiting if self.entries.keys() >= set(c.members)]
+
+    def _key(self, name: str) -> str:
+        study, book, contender = self.study, self.plan.book, self.contenders[name]
+        return fingerprint(
+            book.digest,
+            study.source.model_dump(exclude={"path"}),
+            book.roles.changes(),
+            study.model_dump(include={"task", "power", "validation", "seed"}),
+            self.blank.versions,
+            contender.id,
+            contender.options,
+            [(member, self.entries[member].key) for member in contender.members],
+        )
+
+    def _drop_failed_members(self, name: str) -> None:
+        """A blend of all rivals goes on without a failed one. A named member is vital."""
+        contender = self.contenders[name]
+        sound = [member for member in contender.members if not self.entries[member].failure]
+        if lost := [member for member in contender.members if member not in sound]:
+            model = registry().model(contender.id)
+            members = tuple(model.members(model.options.parse(contender.options), sound))
+            if set(members) <= set(sound):
+                self.contenders[name] = replace(contender, members=members)
+            else:
+                self._fail(name, f"Its member {self.contenders[lost[0]].label} failed.")
+
+    def _fit(self, names: list[str], shared: Shared[Plan]) -> None:
+        count = len(self.plan.folds)
+        threads = self.control.workers.threads(len(names) * count)
+        wanted = {m for c in self.contenders.values() for m in c.members if count <= MEMBER_FOLDS}
+        jobs = {
+            (name, number): partial(
+                fit_fold,
+                shared,
+                number,
+                name,
+                self.contenders,
+                self._fitted_members(self.contenders[name], number),
+                threads,
+                keep=number in self.kept or name in wanted,
+            )
+            for name in names
+            for number in range(count)
+        }
+        outcomes = self.control.workers.run(
+            jobs, self.control.cancel, self.study.time_limit, lambda job: job[0] in self.entries
+        )
+        for (name, number), fit in outcomes:
+            if isinstance(fit, Failure):
+                self._fail(name, fit.reason)
+                continue
+            self.fits[name][number] = fit
+            if len(self.fits[name]) < count:
+                self._report(name, len(self.fits[name]))
+            else:
+                self._finish(self._entry(name))
+
+    def _fitted_members(self, contender: Contender, number: int) -> dict[str, bytes]:
+        models = {}
+        for member in contender.members:
+            fit = self.fits[member].get(number)
+            if model := fit.model if fit else self.entries[member].models.get(number):
+                models[member] = model
+        return models
+
+    def _entry(self, name: str) -> Entry:
+        fits = [fit for _, fit in sorted(self.fits[name].items())]
+        return Entry(
+            self.contenders[name],
+            key=self._key(name),
+            predicted=np.concatenate([fit.predicted for fit in fits]),
+            seconds=sum(fit.seconds for fit in fits),
+            ranks_only=fits[-1].ranks_only,
+            training=fits[-1].training,
+            models={number: fits[number].model or b"" for number in sorted(self.kept)},
+        )
+
+    def _fail(self, name: str, reason: str) -> None:
+        self._finish(Entry(self.contenders[name], failure=reason))
+
+    def _finish(self, entry: Entry) -> None:
+        self.entries[entry.name] = entry
+        self._report(entry.name, len(self.plan.folds))
+
+    def _report(self, name: str, done: int) -> None:
+        progress = Progress(name, self.contenders[name].label, done, len(self.plan.folds))
+        if entry := self.entries.get(name):
+            progress = replace(progress, failure=entry.failure, so_far=self._results())
+        self.control.progress(progress)
+
+    def _results(self) -> Results:
+        entries = {name: self.entries[name] for name in self.contenders if name in self.entries}
+        return replace(self.blank, entries=entries)
+
+
+def _without_entries(study: Study, plan: Plan, folds: list[Fold]) -> Results:
+    book, sizes = plan.book, [len(fold.test) for fold in folds]
+    means = [np.average(book.rate[f.train], weights=book.weight[f.train]) for f in folds]
+    if not book.task.admits(np.array(means)).all():
+        raise UserError(
+            f'Some training rows leave nothing to learn: "{book.roles.target}" averages '
+            f"{min(means):g} on them. There are too few claims for {study.validation.describe()}."
+        )
+    probes = min(PROBE_FOLDS, int(np.searchsorted(np.cumsum(sizes), PROBE_ROWS)) + 1)
+    return Results(
+        study=study,
+        book=book,
+        held_out=np.concatenate([fold.test for fold in folds]),
+        fold=np.repeat(np.arange(len(folds), dtype=np.int32), sizes),
+        baselines=np.array(means),
+        probes=tuple(folds[:probes]),
+        trained_on=plan.folds[-1].train,
+        schema=book.schema(plan.folds[-1].train, plan.extras),
+        entries={},
+    )

@@ -1,0 +1,48 @@
+"""Hands a large value to worker processes through a mapped file."""
+
+import mmap
+import pickle
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, Generic, TypeVar, cast
+from uuid import uuid4
+
+T = TypeVar("T", covariant=True)
+ALIGNMENT = 64
+
+
+@dataclass(frozen=True)
+class Shared(Generic[T]):
+    """The file is this program's own, in a private folder, so unpickling it is safe."""
+
+    path: Path
+    spans: tuple[tuple[int, int], ...]
+
+    @staticmethod
+    def write(value: object, folder: Path) -> "Shared[Any]":
+        buffers: list[pickle.PickleBuffer] = []
+        head = pickle.dumps(value, protocol=5, buffer_callback=buffers.append)
+        path, spans = folder / uuid4().hex, []
+        with path.open("wb") as file:
+            for part in (head, *(buffer.raw() for buffer in buffers)):
+                file.write(bytes(-file.tell() % ALIGNMENT))
+                spans.append((file.tell(), file.tell() + file.write(part)))
+        return Shared(path, tuple(spans))
+
+    def get(self) -> T:
+        """The value, with read-only arrays."""
+        return cast(T, _load(self))
+
+    def discard(self) -> None:
+        with suppress(OSError):  # Windows keeps a mapped file until its workers end.
+            self.path.unlink()
+
+
+@lru_cache(maxsize=2)
+def _load(shared: Shared[Any]) -> object:
+    with shared.path.open("rb") as file:
+        view = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+    head, *buffers = (view[start:end] for start, end in shared.spans)
+    return pickle.loads(head, buffers=buffers)

@@ -1,0 +1,118 @@
+"""What to compare, as a value that round-trips through TOML."""
+
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import Field
+
+from riskbench.blocks import Action
+from riskbench.contenders import Contender, enter
+from riskbench.data.roles import Roles
+from riskbench.data.source import Source
+from riskbench.errors import UserError, require
+from riskbench.options import Options
+from riskbench.plugins.registry import registry
+from riskbench.splits import Validation
+from riskbench.tasks import TASKS, Task, TaskId
+
+
+class Report(Options):
+    title: str = Field("", description="The report's title. Left empty, it names the task.")
+    author: str = Field("", description="Who prepared it.")
+    commentary: str = Field("", description="Your own words, printed after the verdict.")
+    paper: Literal["A4", "Letter"] = Field("A4", description="The page size.")
+    logo: Path | None = Field(None, description="A PNG or JPEG for the first page.")
+    omit: tuple[str, ...] = Field((), description="The ids of analyses to leave out.")
+
+
+class BaseStudy(Options):
+    """What table and reserving studies share.
+
+    `models` maps each contender's name to its options. A name that is not a model's id gives the
+    id under the key "id", so one model can enter twice. With no models, the defaults enter.
+    """
+
+    seed: int = Field(1, ge=0, lt=2**31, description="Fixes every random choice.")
+    time_limit: float = Field(3600, gt=0, description="Seconds after which one fit is stopped.")
+    source: Source = Source()
+    models: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    analyses: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    report: Report = Report()
+
+    @abstractmethod
+    def contenders(self) -> dict[str, Contender]:
+        """Everything that will run, validated, with members before their blends."""
+
+    def edited(self, key: Sequence[str], value: object) -> Self:
+        """A copy with the value at the path `key` replaced, or removed if `value` is None."""
+        values = self.changes()
+        if key[0] == "models" and len(key) > 1 and not self.models:
+            values["models"] = {name: {} for name in self.contenders()}
+        node = values
+        for part in key[:-1]:
+            node = node.setdefault(part, {})
+            if not isinstance(node, dict):
+                raise UserError(f'"{part}" has no settings within it.')
+        if value is None:
+            node.pop(key[-1], None)
+        else:
+            node[key[-1]] = value
+        return self.parse(values)
+
+    def applied(self, action: Action) -> Self:
+        if not action.append:
+            return self.edited(action.key, action.value)
+        held: Any = self.changes()
+        for part in action.key:
+            held = held.get(part, {})
+        held = [held] if isinstance(held, str) else list(held)
+        return self if action.value in held else self.edited(action.key, [*held, action.value])
+
+    def with_settings(self, settings: Mapping[str, object]) -> Self:
+        """Apply dotted keys, as `--set` takes them: a contender's, an analysis's or the study's."""
+        study = self
+        for key, value in settings.items():
+            owner, *rest = key.split(".")
+            homes = dict.fromkeys(registry().analyses, ("analyses",))
+            homes |= dict.fromkeys(study.models or study.contenders(), ("models",))
+            if owner not in homes and owner not in type(self).model_fields:
+                homes |= dict.fromkeys(study.contenders(), ("models",))
+                require(owner, homes, "contender or analysis in this study called")
+            study = study.edited((*homes.get(owner, ()), owner, *rest), value)
+        return study
+
+
+class Study(BaseStudy):
+    """A comparison of table models."""
+
+    task: TaskId = Field(description="What the models predict.")
+    power: float = Field(1.5, gt=1, lt=2, description="The Tweedie power of a pure premium.")
+    roles: Roles
+    validation: Validation = Validation()
+
+    @property
+    def loss(self) -> Task:
+        task = TASKS[self.task]
+        return replace(task, power=self.power) if task.family == "tweedie" else task
+
+    def contenders(self) -> dict[str, Contender]:
+        models = registry().models
+        suited = {id: model for id, model in models.items() if self.task in model.tasks}
+        defaults: dict[str, dict[str, Any]] = {id: {} for id in suited if suited[id].default}
+        entered = enter(self.models or defaults, models)
+        for contender in entered.values():
+            if contender.id not in suited:
+                tasks = ", ".join(models[contender.id].tasks)
+                raise UserError(f"{contender.label} does not suit {self.task}. It suits {tasks}.")
+        return entered
+
+    def extras(self) -> list[str]:
+        """The columns that contenders ask for besides the features."""
+        wanted = set()
+        for contender in self.contenders().values():
+            model = registry().model(contender.id)
+            wanted |= set(model.columns(model.options.parse(contender.options)))
+        return sorted(wanted)

@@ -1,0 +1,65 @@
+"""One or many claims triangles on a common grid."""
+
+from dataclasses import dataclass, replace
+from typing import Literal, Self
+
+import numpy as np
+import pandas as pd
+
+from riskbench.arrays import Floats, Ints
+
+
+@dataclass(frozen=True, kw_only=True)
+class Triangles:
+    """Cumulative values indexed by (segment, origin, age). NaN is unknown; zero is a value.
+
+    Origins and ages are evenly spaced, with no gaps.
+    """
+
+    paid: Floats  # What is projected: incurred amounts where the file has no paid ones.
+    incurred: Floats | None = None
+    counts: Floats | None = None
+    premium: Floats | None = None  # By (segment, origin).
+    basis: Literal["paid", "incurred"] = "paid"
+    segments: pd.DataFrame  # A row for each segment, with its `by` columns (none if it is alone).
+    origins: tuple[str, ...]
+    ages: tuple[str, ...]
+    ages_per_origin: int = 1  # 4 where yearly origins develop by quarter.
+    months_per_age: int = 12
+    name: str = ""
+    digest: str = ""
+    notes: tuple[str, ...] = ()  # What reading changed or left out.
+
+    def __len__(self) -> int:
+        return len(self.paid)
+
+    @property
+    def labels(self) -> list[str]:
+        """Each segment's name."""
+        return [" · ".join(map(str, row)) or "All" for row in self.segments.to_numpy()]
+
+    @property
+    def calendar(self) -> Ints:
+        """The diagonal that each (origin, age) cell lies on, from 0."""
+        starts = np.arange(len(self.origins)) * self.ages_per_origin
+        return np.add.outer(starts, np.arange(len(self.ages)))
+
+    @property
+    def valuation(self) -> int:
+        """The latest diagonal that holds a value."""
+        return int(self.calendar[~np.isnan(self.paid).all(axis=0)].max())
+
+    def cut(self, diagonal: int) -> Self:
+        """What was known at `diagonal`, on the same grid. Later origins lose their premium too."""
+        known = self.calendar <= diagonal
+
+        def hide(values: Floats | None) -> Floats | None:
+            return None if values is None else np.where(known, values, np.nan)
+
+        return replace(
+            self,
+            paid=np.where(known, self.paid, np.nan),
+            incurred=hide(self.incurred),
+            counts=hide(self.counts),
+            premium=None if self.premium is None else np.where(known[:, 0], self.premium, np.nan),
+        )
