@@ -1,0 +1,101 @@
+"""Colours and type, shared by the window, the charts and the report."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+
+FAMILY = "Inter"
+FONTS = Path(str(files("riskbench_resources"))) / "fonts"
+BASELINE = "Mean"
+DASHES: tuple[tuple[float, ...], ...] = ((), (4, 2), (0.5, 2), (6, 2, 0.5, 2))  # In line widths.
+MARKERS = ("o", "s", "t1", "d", "t", "p", "star")  # As pyqtgraph names them.
+SOLID = 6  # Colour alone tells so many lines apart.
+
+
+@dataclass(frozen=True)
+class Theme:
+    window: str  # Behind everything.
+    surface: str  # Cards, tables and charts.
+    raised: str  # Headers, fields and hovered rows.
+    ink: str
+    muted: str
+    line: str
+    accent: str
+    on_accent: str
+    warning: str
+    danger: str
+    good: str
+    neutral: str  # The baseline model.
+    series: tuple[str, ...]
+    dark: bool = False
+
+
+LIGHT = Theme(
+    window="#f5f6f8",
+    surface="#ffffff",
+    raised="#eef0f4",
+    ink="#1a2230",
+    muted="#5d6878",
+    line="#e0e4ea",
+    accent="#1f5fbf",
+    on_accent="#ffffff",
+    warning="#9a5b00",
+    danger="#b8322a",
+    good="#14764f",
+    neutral="#959ba5",
+    series=(
+        "#2166c4", "#e69a17", "#0f9479", "#c2410c", "#62b5ea", "#7a2c6b",
+        "#d884b5", "#6b6414", "#9085f0", "#134e57", "#a9bf4f", "#2c2a8c",
+    ),
+)  # fmt: skip
+DARK = Theme(
+    window="#13161c",
+    surface="#1b1f27",
+    raised="#262b36",
+    ink="#e8ebf0",
+    muted="#9ba5b4",
+    line="#303744",
+    accent="#6ba5f7",
+    on_accent="#0d1522",
+    warning="#e8b04f",
+    danger="#f2857c",
+    good="#55c596",
+    neutral="#7c8490",
+    series=(
+        "#4f8ff0", "#f2b23e", "#2cb89a", "#e2622b", "#9cd6fa", "#b45aa2",
+        "#f0a9cf", "#a39a3c", "#b3a9ff", "#3f8e9b", "#d3e58a", "#6f63e0",
+    ),
+    dark=True,
+)  # fmt: skip
+
+
+class Palette:
+    """Gives each model one colour, dash and marker, by its place among `models`."""
+
+    def __init__(self, models: Sequence[str], theme: Theme) -> None:
+        self.theme = theme
+        rivals = dict.fromkeys(label for label in models if label != BASELINE)
+        self._places = {label: place for place, label in enumerate(rivals)}
+
+    def colour(self, label: str) -> str:
+        """The baseline, and any label that is not a model's, is grey."""
+        if label not in self._places:
+            return self.theme.neutral
+        return self.theme.series[self._places[label] % len(self.theme.series)]
+
+    def dash(self, label: str) -> tuple[float, ...]:
+        return DASHES[self._places.get(label, 0) // SOLID % len(DASHES)]
+
+    def marker(self, label: str) -> str:
+        return MARKERS[self._places.get(label, 0) % len(MARKERS)]
+
+
+@cache
+def load_fonts() -> None:
+    """Make the bundled font known to Qt. The application must exist first."""
+    from PySide6.QtGui import QFontDatabase  # The workbook uses the colours, and no Qt.
+
+    for path in sorted(FONTS.glob("*.otf")):
+        QFontDatabase.addApplicationFont(str(path))
