@@ -1,0 +1,1 @@
+"""What trees and networks share: coded features, links, inner samples and importances."""

@@ -1,0 +1,65 @@
+"""From a score on the whole line to a rate in the task's domain."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from riskbench.arrays import Floats, Ints
+from riskbench.learning.sampling import thinned
+from riskbench.rows import Train
+from riskbench.tasks import Family
+
+MOST_LOG, MOST_LOGIT = 200, 30  # Within these, a rate never rounds to the edge of its domain.
+SAMPLE = 100_000  # Rows that fix the level of predictions to about 0.2%.
+
+
+@dataclass(frozen=True)
+class Link:
+    """The identity for regression, the logit for a chance and otherwise the log, with a shift."""
+
+    family: Family
+    shift: float = 0.0
+
+    def rates(self, scores: Floats) -> Floats:
+        shifted = scores + self.shift
+        if self.family == "gaussian":
+            return shifted
+        if self.family == "binomial":
+            return np.asarray(1 / (1 + np.exp(-shifted.clip(-MOST_LOGIT, MOST_LOGIT))))
+        return np.asarray(np.exp(shifted.clip(-MOST_LOG, MOST_LOG)))
+
+    def scores(self, rates: Floats | float) -> Floats:
+        """The inverse of `rates`. A rate outside the domain is taken at its edge."""
+        if self.family == "gaussian":
+            return np.asarray(rates) - self.shift
+        scores = np.log(np.maximum(rates, np.exp(-MOST_LOG)))
+        if self.family == "binomial":
+            scores = scores - np.log(np.maximum(1 - rates, np.exp(-MOST_LOGIT)))
+        return np.asarray(scores - self.shift)
+
+    def balanced(self, scores: Floats, weight: Floats, mean: float) -> Self:
+        """The link under which the rates of `scores` average `mean`."""
+        link = self
+        for _ in range(50 if self.family == "binomial" else 1):
+            level = float(np.average(link.rates(scores), weights=weight))
+            gap = float(self.scores(mean) - self.scores(level))
+            link = replace(link, shift=link.shift + gap)
+            if abs(gap) < 1e-9:
+                break
+        return link
+
+    def slope(self, rates: Floats) -> Floats:
+        """The change in a rate for a unit change in its score."""
+        if self.family == "gaussian":
+            return np.ones_like(rates)
+        return rates * (1 - rates) if self.family == "binomial" else rates
+
+
+def balanced_on_sample(train: Train, scores: Callable[[Ints], Floats], seed: int) -> Link:
+    """Balance a model that is slow to predict. `scores` gives those of the rows at an index."""
+    chance = np.minimum(train.weight * SAMPLE / train.weight.sum(), 1)
+    chance = chance if len(train) > SAMPLE else np.ones(len(train))
+    index, weight = thinned(train, chance, np.random.default_rng(seed))
+    return Link(train.task.family).balanced(scores(index), weight, train.mean)

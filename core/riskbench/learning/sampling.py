@@ -1,0 +1,53 @@
+"""How much of the training rows a model needs to look at, to learn and to check itself."""
+
+from itertools import islice
+
+import numpy as np
+
+from riskbench.arrays import Floats, Ints
+from riskbench.rows import Train
+
+AMPLE_EVENTS = 8_000  # From here, a fifth of the rows judges a setting well enough.
+FEWEST_QUIET = 10_000
+
+
+def events(train: Train) -> int:
+    """The rows that carry the information: those with claims, or all where none is zero."""
+    if train.task.family == "gaussian":
+        return len(train)
+    claims = int(np.count_nonzero(train.rate))
+    return max(1, min(claims, len(train) - claims) if train.task.family == "binomial" else claims)
+
+
+def inner_splits(
+    train: Train, seed: int, holdouts: int = 1, parts: int = 5
+) -> list[tuple[Ints, Ints]]:
+    """Five inner folds as (learn, check); on a large book, the first `holdouts` of `parts` folds.
+
+    A fold is dropped if it leaves nothing to learn from, so very thin data may give none.
+    """
+    large = events(train) >= AMPLE_EVENTS
+    folds = islice(train.folds(parts, seed), holdouts) if large else train.folds(5, seed)
+    return [
+        (learn, check)
+        for learn, check in folds
+        if len(learn) > 1 and train.task.admits(train.rate[learn].mean(keepdims=True)).all()
+    ]
+
+
+def chances(train: Train, quiet_per_claim: float) -> Floats:
+    """Each row's chance of entering a sample that has every claim but fewer claim-free rows.
+
+    Claim-free rows differ only in their weight, so the chance is proportional to it.
+    """
+    quiet = train.rate == 0
+    wanted = max(quiet_per_claim * np.count_nonzero(~quiet), FEWEST_QUIET)
+    if train.task.family == "gaussian" or wanted >= np.count_nonzero(quiet):
+        return np.ones(len(train))
+    return np.where(quiet, np.minimum(train.weight * wanted / (train.weight @ quiet), 1), 1)
+
+
+def thinned(train: Train, chance: Floats, rng: np.random.Generator) -> tuple[Ints, Floats]:
+    """A sample's positions, and weights that keep its sums unbiased (Horvitz and Thompson)."""
+    index = np.flatnonzero(rng.random(len(train)) < chance)
+    return index, train.weight[index] / chance[index]

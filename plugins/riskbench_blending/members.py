@@ -1,0 +1,78 @@
+"""The models inside a blend or stack, and what they predict for rows they did not see."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from riskbench import (
+    Block,
+    Context,
+    Fitted,
+    Floats,
+    HeatMap,
+    Link,
+    Rows,
+    Train,
+    balanced_on_sample,
+    inner_splits,
+    reliance_chart,
+)
+
+TOLERANCE = 0.005  # An imbalance this small is left, so that a blend stays a plain average.
+
+
+@dataclass(frozen=True)
+class Members:
+    labels: tuple[str, ...]
+    models: tuple[Fitted, ...]
+
+    @classmethod
+    def fit(cls, train: Train, context: Context) -> Self:
+        labels = tuple(context.label(name) for name in context.members)
+        return cls(labels, tuple(context.fit(name, train) for name in context.members))
+
+    @property
+    def scores(self) -> list[bool]:
+        """Which of them only rank risks."""
+        return [bool(getattr(model, "ranks_only", False)) for model in self.models]
+
+    def predict(self, rows: Rows) -> Floats:
+        """A line for each member."""
+        return np.array([model.predict(rows) for model in self.models], dtype=float)
+
+    def explain(self, train: Train) -> Iterator[Block]:
+        sample = train.rows().take(np.random.default_rng(0).permutation(len(train))[:20_000])
+        predicted = self.predict(sample)
+        predicted[np.ptp(predicted, axis=1) == 0] = np.nan
+        yield HeatMap(
+            "Correlation of the members",
+            np.corrcoef(predicted),
+            rows=self.labels,
+            columns=self.labels,
+            x_label="Member",
+            y_label="Member",
+            format=".2f",
+            caption="Of their predictions on the training rows. Good members that differ gain most.",
+        )
+        yield from reliance_chart(dict(zip(self.labels, self.models, strict=True)), train)
+
+
+def held_out(train: Train, context: Context) -> tuple[Train, Floats]:
+    """Inner held-out rows, and each member's predictions for them from a fit to the others."""
+    checks, predicted = [np.arange(0)], [np.empty((len(context.members), 0))]
+    for learn, check in inner_splits(train, context.seed):
+        checks.append(check)
+        predicted.append(Members.fit(train.take(learn), context).predict(train.rows().take(check)))
+    return train.take(np.concatenate(checks)), np.hstack(predicted)
+
+
+def balancing(predict: Callable[[Rows], Floats], train: Train, seed: int) -> Link:
+    """The link whose shift brings predictions into line with the training experience."""
+    plain = Link(train.task.family)
+    link = balanced_on_sample(
+        train, lambda index: plain.scores(predict(train.rows().take(index))), seed
+    )
+    level = link.rates(plain.scores(train.mean))
+    return plain if abs(level - train.mean) <= TOLERANCE * abs(train.mean) else link

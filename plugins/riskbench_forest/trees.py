@@ -1,0 +1,75 @@
+"""One regression tree, and the training rows in the form that trees grow on."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from riskbench import Bins, Bools, Floats, Ints, Train
+from riskbench_forest import kernels
+
+BATCH = 32_768  # Rows sent down a tree together, so that they stay in the processor's cache.
+
+
+@dataclass(frozen=True)
+class Tree:
+    """See `kernels` for the arrays."""
+
+    feature: Ints
+    left: Ints
+    rule: Ints
+
+    def leaves(self, codes: Ints, factors: Bools) -> Ints:
+        leaves = np.empty(codes.shape[1], dtype=np.int32)
+        for first in range(0, len(leaves), BATCH):
+            batch = leaves[first : first + BATCH]
+            kernels.route(self.feature, self.left, self.rule, codes, factors, first, batch)
+        return leaves
+
+
+@dataclass(frozen=True)
+class Grown:
+    tree: Tree
+    totals: Floats  # By node, as `kernels.ROWS` and its fellows index them.
+    gains: Floats
+
+
+@dataclass(frozen=True)
+class Limits:
+    tried: int  # Features per split.
+    node_rows: float  # A node of this many rows or fewer is not split.
+    leaf_rows: float
+    depth: int = 10_000
+    variance: float = 0.0  # Nor is a node with this variance or less.
+    spread: bool = False  # Judge splits by standard deviation instead of squared error.
+
+
+@dataclass(frozen=True)
+class Ground:
+    """Binned rows. Rates are held less their mean, and weights as multiples of theirs."""
+
+    bins: Bins
+    codes: Ints
+    factors: Bools
+    excess: Floats
+    weight: Floats
+
+    @classmethod
+    def of(cls, train: Train, seed: int) -> Self:
+        bins, codes = Bins.learn(train, seed)
+        weight = train.weight / train.weight.mean()
+        return cls(bins, codes, bins.factors, train.rate - train.mean, weight)
+
+    def grow(self, rows: Ints, repeats: Floats, limits: Limits, seed: int = 0) -> Grown:
+        """A tree on `rows`, each standing for `repeats` rows."""
+        sums, excess = np.empty((len(rows), 4)), self.excess.take(rows)
+        sums[:, kernels.ROWS] = repeats
+        sums[:, kernels.WEIGHT] = weight = repeats * self.weight.take(rows)
+        sums[:, kernels.SUM] = total = weight * excess
+        sums[:, kernels.SQUARES] = total * excess
+        feature, left, rule, totals, gains = kernels.grow(
+            self.codes.take(rows, axis=1), self.factors, sums, limits.tried,
+            float(limits.node_rows), float(limits.leaf_rows), limits.depth, limits.variance,
+            limits.spread, seed,
+        )  # fmt: skip
+        return Grown(Tree(feature.copy(), left.copy(), rule.copy()), totals.copy(), gains.copy())
