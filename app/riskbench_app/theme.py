@@ -28,7 +28,11 @@ class Theme:
     danger: str
     good: str
     neutral: str  # The baseline model.
-    series: tuple[str, ...]
+    series: tuple[str, ...]  # The other models.
+    plain: tuple[str, ...]  # A few series that are not models.
+    ordered: tuple[str, ...]  # A ramp for series in sequence, such as origin years.
+    heat: tuple[str, ...]  # A ramp from low to high.
+    diverging: tuple[str, ...]  # A ramp from below to above.
     dark: bool = False
 
 
@@ -49,6 +53,10 @@ LIGHT = Theme(
         "#2166c4", "#e69a17", "#0f9479", "#c2410c", "#62b5ea", "#7a2c6b",
         "#d884b5", "#6b6414", "#9085f0", "#134e57", "#a9bf4f", "#2c2a8c",
     ),
+    plain=("#46618a", "#cf9455", "#8fc1bd", "#8a4a55"),
+    ordered=("#c5cf6e", "#3fa796", "#2f6aa8", "#2a1f5e"),
+    heat=("#f1f5fb", "#a9c6ea", "#4a83cb", "#173f7d"),
+    diverging=("#2b62ad", "#9cbfe6", "#f4f4f2", "#f0b68a", "#b8480f"),
 )  # fmt: skip
 DARK = Theme(
     window="#13161c",
@@ -67,6 +75,10 @@ DARK = Theme(
         "#4f8ff0", "#f2b23e", "#2cb89a", "#e2622b", "#9cd6fa", "#b45aa2",
         "#f0a9cf", "#a39a3c", "#b3a9ff", "#3f8e9b", "#d3e58a", "#6f63e0",
     ),
+    plain=("#7f9cc9", "#dba66b", "#b5e0dc", "#b56c79"),
+    ordered=("#6258b8", "#4a8fd0", "#4cc0a8", "#e3ea8f"),
+    heat=("#222a38", "#27497c", "#3f7bcb", "#a9cbf7"),
+    diverging=("#7db2f5", "#31588e", "#272b33", "#8c4f27", "#f5a163"),
     dark=True,
 )  # fmt: skip
 

@@ -1,0 +1,92 @@
+"""Fits the names of categories along an axis, so that none overlaps or is clipped."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from riskbench_app.charts.canvas import Canvas
+from riskbench_app.charts.text import SMALL
+
+SLANT = 45
+LEAN = math.sin(math.radians(SLANT))
+LONGEST_SLANTED = 130
+
+
+@dataclass(frozen=True)
+class Labels:
+    lines: dict[int, list[str]]  # By position. Where not all fit, every so many are named.
+    depth: float  # The room they take away from the axis.
+    angle: float = 0
+    every: int = 1
+
+    def note(self, title: str) -> str:
+        return title if self.every == 1 else f"{title} (one in {self.every} named)".strip()
+
+    def draw_beside(self, canvas: Canvas, x: float, ys: Sequence[float], colour: str) -> None:
+        for place, lines in self.lines.items():
+            canvas.text(lines, x, ys[place], SMALL, colour, (1, 0.5))
+
+    def draw_along(
+        self, canvas: Canvas, xs: Sequence[float], y: float, colour: str, above: bool = False
+    ) -> None:
+        for place, lines in self.lines.items():
+            if self.angle:
+                anchor, shift = ((0, 0.5), -4) if above else ((1, 0.5), 4)
+                canvas.text(lines, xs[place], y + shift, SMALL, colour, anchor, self.angle)
+            else:
+                canvas.text(lines, xs[place], y, SMALL, colour, (0.5, int(above)))
+
+
+def beside(names: Sequence[str], slot: float, room: float) -> Labels:
+    """Names down the side, each in a row `slot` high."""
+    every = math.ceil(SMALL.leading / slot - 1e-6)
+    most = max(1, int((slot - 2) // SMALL.leading))
+    lines = {n: SMALL.wrapped(names[n], room, most) for n in range(0, len(names), every)}
+    return Labels(lines, max(map(SMALL.widest, lines.values()), default=0), every=every)
+
+
+def rows_height(names: Sequence[str], room: float) -> float:
+    """The row height at which names down the side show whole, up to three lines."""
+    lines = max((len(SMALL.wrapped(name, room, 3)) for name in names), default=1)
+    return lines * SMALL.leading + (4 if lines > 1 else 0)
+
+
+def along(names: Sequence[str], slot: float) -> Labels:
+    """Names across the page: level if they fit, wrapped between words, or else slanted."""
+    widest = SMALL.widest(list(names))
+    if widest <= slot - 6:
+        return Labels(
+            {n: SMALL.wrapped(name, widest, 1) for n, name in enumerate(names)}, SMALL.leading
+        )
+    words = [word for name in names for word in name.split()]
+    if slot >= 90 or SMALL.widest(words) <= slot - 6:
+        lines = {n: SMALL.wrapped(name, slot - 6, 5) for n, name in enumerate(names)}
+        deepest = max(map(len, lines.values()), default=1)
+        if deepest <= 3 or slot >= 90:
+            return Labels(lines, deepest * SMALL.leading)
+    if _steady(names):
+        every = math.ceil((widest + 8) / slot)  # The reader can count the numbers between.
+        return Labels({n: [names[n]] for n in range(0, len(names), every)}, SMALL.leading)
+    angle = SLANT if slot * LEAN >= SMALL.leading else 90
+    every = math.ceil((SMALL.leading - 0.5) / slot)
+    lines = {n: [SMALL.shortened(names[n], LONGEST_SLANTED)] for n in range(0, len(names), every)}
+    longest = max(map(SMALL.widest, lines.values()))
+    return Labels(lines, longest * (LEAN if angle == SLANT else 1) + 10, angle, every)
+
+
+def overhang(labels: Labels, slot: float, count: int, above: bool = False) -> float:
+    """How far slanted names reach past the end of their axis."""
+    if labels.angle != SLANT:
+        return 0
+    return max(
+        SMALL.widest(lines) * LEAN + 6 - slot * (count - place - 0.5 if above else place + 0.5)
+        for place, lines in labels.lines.items()
+    )
+
+
+def _steady(names: Sequence[str]) -> bool:
+    """Whole numbers that rise in equal steps, such as years."""
+    if not all(name.isdecimal() and len(name) < 10 for name in names):
+        return False
+    return len({int(b) - int(a) for a, b in pairwise(names)}) == 1
