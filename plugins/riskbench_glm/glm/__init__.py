@@ -1,0 +1,1 @@
+"""The classical GLM, fitted by maximum likelihood."""

@@ -1,0 +1,104 @@
+"""Maximum likelihood, steadied by a weak prior only where the data leave no finite answer."""
+
+import numpy as np
+
+from riskbench import Floats, Train, listed
+from riskbench_glm.glm.coefficients import Coefficients
+from riskbench_glm.glm.columns import Columns, columns_of
+from riskbench_glm.glm.fitted import FittedGlm
+from riskbench_glm.glm.options import GlmOptions
+from riskbench_glm.rating.axes import name_of
+from riskbench_glm.rating.links import link, rates
+from riskbench_glm.rating.rating import Rating
+from riskbench_glm.solver.design import information
+from riskbench_glm.solver.likelihood import claims_in, statistics
+from riskbench_glm.solver.newton import (
+    Penalty,
+    Solution,
+    at_mean,
+    independent,
+    minimise,
+    project,
+    solve,
+)
+
+LEAST_CLAIMS, LEAST_ROWS = 5, 2  # For each coefficient, below which every one is shrunk.
+RUNAWAY = 10.0  # A standard error on the log or logit scale that only separation gives.
+
+
+def fit_glm(train: Train, options: GlmOptions) -> FittedGlm:
+    return estimate(columns_of(train, options), claims_in(train), options)
+
+
+def estimate(columns: Columns, claims: float, options: GlmOptions) -> FittedGlm:
+    _drop_aliased(columns)
+    design, count = columns.design, len(columns.items)
+    least = LEAST_ROWS if design.task.family == "gaussian" else LEAST_CLAIMS
+    # The precision of a prior whose standard deviation is 1, or that of a regression's target.
+    unit = design.weight.mean() if design.task.family == "gaussian" else design.noise
+    trouble = ""
+    if count > 1 and claims < (least * count if options.thin else count + 1):
+        trouble = "Thin book"
+    else:
+        ridge = unit * np.array([column.one_sided for column in columns.items])
+        try:
+            solution, inverse = _solved(columns, ridge)
+            trouble = "Separation" if _ran_away(columns, solution, inverse) else ""
+        except np.linalg.LinAlgError:
+            trouble = "Separation"
+    if trouble:
+        done = "The data cannot settle every coefficient, so a prior shrinks them all to the base."
+        columns.rulings.append((trouble, "All", count - 1, done))
+        ridge = np.append(0, np.full(count - 1, unit * len(columns.grids)))
+        solution, inverse = _solved(columns, ridge)
+    return _fitted(columns, solution, inverse, count - inverse.diagonal() @ ridge, options)
+
+
+def _drop_aliased(columns: Columns) -> None:
+    kept = independent(project(columns.design.crossed, columns.basis))
+    for table, grid in enumerate(columns.grids):
+        own = [(c.level, k) for c, k in zip(columns.items, kept, strict=True) if c.table == table]
+        lost = [level for level, keep in own if not keep]
+        # A two-way table always overlaps its one-way tables, which is not worth a mention.
+        if lost and (len(grid) == 1 or len(lost) == len(own)):
+            done = f"{listed(lost, most=4)}: left out, as earlier columns say the same."
+            columns.rulings.append(("Aliased columns", name_of(grid), len(lost), done))
+    columns.keep(kept)
+
+
+def _solved(columns: Columns, ridge: Floats) -> tuple[Solution, Floats]:
+    """The fit, and the inverse of its Fisher information."""
+    design, basis = columns.design, columns.basis
+    solution = minimise(design, basis, Penalty(ridge), at_mean(design, basis, columns.offset))
+    if design.task.family in ("gaussian", "gamma"):
+        gram = design.crossed
+    else:
+        mean = rates(design.task, solution.sweep.predictor)
+        gram = design.gram(design.weight * information(design.task, mean))
+    return solution, solve(project(gram, basis) + np.diag(ridge), np.eye(len(ridge)))
+
+
+def _ran_away(columns: Columns, solution: Solution, inverse: Floats) -> bool:
+    design = columns.design
+    if design.task.family in ("gaussian", "gamma"):
+        return not solution.converged
+    reach = np.abs(solution.sweep.predictor - link(design.task, design.mean)).max()
+    vague = inverse.diagonal().max() * design.noise > RUNAWAY**2
+    return not solution.converged or bool(vague and reach > RUNAWAY)
+
+
+def _fitted(
+    columns: Columns, solution: Solution, inverse: Floats, parameters: float, options: GlmOptions
+) -> FittedGlm:
+    design, basis = columns.design, columns.basis
+    mean = rates(design.task, solution.sweep.predictor)
+    figures = statistics(design, mean, float(parameters))
+    covariance = inverse * figures.dispersion
+    errors = np.sqrt(np.maximum(basis.multiply(basis @ covariance).sum(axis=1), 0))
+    rating = Rating.of(design, columns.grids, solution.values, errors)
+    return FittedGlm(
+        rating.balanced(design, mean) if options.balance else rating,
+        Coefficients.of(columns.items, solution.coefficients, covariance),
+        figures,
+        tuple(columns.rulings),
+    )

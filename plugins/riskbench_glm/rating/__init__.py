@@ -1,0 +1,1 @@
+"""Every model here is a sum of look-up tables. This is that form, with its charts and export."""

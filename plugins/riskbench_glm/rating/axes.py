@@ -1,0 +1,108 @@
+"""How a feature's values find their cells in a table."""
+
+import math
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Literal
+
+import numpy as np
+
+from riskbench import Floats, Ints, Rows, listed
+from riskbench_glm.solver.kernels import count_reached
+
+MISSING, UNSEEN = "(missing)", "(any other)"
+
+
+@dataclass(frozen=True)
+class Axis:
+    """One more cell follows the last group, band or knot: for unseen levels or missing numbers.
+
+    A spline is straight between its knots and flat beyond them. A linear axis has two knots and
+    carries on beyond them.
+    """
+
+    feature: str
+    kind: Literal["levels", "bands", "spline", "linear"]
+    points: Floats = field(default_factory=lambda: np.empty(0))  # Knots, or where bands meet.
+    groups: tuple[tuple[str, ...], ...] = ()  # The levels that share each cell.
+
+    @property
+    def slides(self) -> bool:
+        return self.kind in ("spline", "linear")
+
+    @property
+    def spare(self) -> int:
+        return len(self.groups) + len(self.points) + (self.kind == "bands")
+
+    @property
+    def labels(self) -> list[str]:
+        if self.kind == "levels":
+            return [*(listed(group, most=3) for group in self.groups), UNSEEN]
+        points = [f"{point:.10g}" for point in self.points]
+        if self.slides:
+            return [*points, MISSING]
+        if not points:
+            return ["any value", MISSING]
+        between = [f"{low} to under {high}" for low, high in pairwise(points)]
+        return [f"under {points[0]}", *between, f"{points[-1]} and over", MISSING]
+
+    def locate(self, rows: Rows) -> tuple[Ints, Floats | None]:
+        """Each row's cell and, on an axis that slides, its share of the way to the next."""
+        column = rows.features[self.feature]
+        if self.kind != "levels":
+            return self.place(column.to_numpy())
+        homes = {level: cell for cell, group in enumerate(self.groups) for level in group}
+        cells = [*(homes.get(level, self.spare) for level in column.cat.categories), self.spare]
+        return np.array(cells, np.int32).take(column.cat.codes.to_numpy()), None
+
+    def place(self, numbers: Floats) -> tuple[Ints, Floats | None]:
+        numbers, missing = np.array(numbers, float), np.isnan(numbers)
+        cells = count_reached(np.array(self.points[1:-1] if self.slides else self.points), numbers)
+        share = None
+        if self.slides:
+            share = (numbers - self.points.take(cells)) / np.diff(self.points).take(cells)
+            if self.kind == "spline":
+                np.clip(share, 0, 1, out=share)
+            share[missing] = 0
+        cells[missing] = self.spare
+        return cells, share
+
+
+Grid = tuple[Axis, ...]  # One axis, or two that do not slide.
+
+
+def shape_of(grid: Grid) -> tuple[int, ...]:
+    return tuple(axis.spare + 1 for axis in grid)
+
+
+def cells_in(grid: Grid) -> int:
+    return math.prod(shape_of(grid))
+
+
+def name_of(grid: Grid) -> str:
+    return " × ".join(axis.feature for axis in grid)
+
+
+def labels_of(grid: Grid) -> list[str]:
+    if len(grid) == 1:
+        return grid[0].labels
+    columns = grid[1].labels
+    return [f"{row} × {column}" for row in grid[0].labels for column in columns]
+
+
+def locate(grid: Grid, rows: Rows) -> tuple[Ints, Floats | None]:
+    cells, share = grid[0].locate(rows)
+    for axis in grid[1:]:
+        cells = cells * (axis.spare + 1) + axis.locate(rows)[0]
+    return cells, share
+
+
+def totals(grid: Grid, rows: Rows, *amounts: Floats) -> list[Floats]:
+    """Each of `amounts` summed by cell. A sliding row is shared between its two knots."""
+    (cells, share), size = locate(grid, rows), cells_in(grid)
+    sums = [np.bincount(cells, amount, size).astype(float) for amount in amounts]
+    if share is not None:
+        for total, amount in zip(sums, amounts, strict=True):
+            moved = np.bincount(cells, amount * share, size)
+            total += np.roll(moved, 1) - moved
+    return sums

@@ -1,0 +1,61 @@
+"""Where to put knots and band edges, from the spread of a feature alone."""
+
+import numpy as np
+
+from riskbench import Floats, Ints, Rows
+
+SAMPLE = 50_000  # Rows enough to place a quantile.
+
+
+def spread(rows: Rows, feature: str) -> tuple[Floats, Floats]:
+    """A numeric feature's distinct values, and the share of weight at each."""
+    numbers, weight = rows.features[feature].to_numpy(), rows.weight
+    if len(numbers) > SAMPLE:
+        known = np.flatnonzero(~np.isnan(numbers))
+        if len(known) > SAMPLE:
+            ends = [np.nanargmin(numbers), np.nanargmax(numbers)]
+            # Steps of the golden ratio fall in with no pattern in the rows' order.
+            steps = np.arange(SAMPLE) * 0.6180339887498949 % 1
+            known = np.append(known[(steps * len(known)).astype(int)], ends)
+        numbers, weight = numbers[known], weight[known]
+    present = ~np.isnan(numbers)
+    values, codes = np.unique(numbers[present], return_inverse=True)
+    mass = np.bincount(codes, weight[present], len(values))
+    return values, mass / (mass.sum() or 1)
+
+
+def even_starts(mass: Floats, count: int) -> Ints:
+    """Where each of about `count` runs of equal mass starts, after the first.
+
+    A value with more than a run's mass counts as one run, leaving the others for the rest.
+    """
+    if len(mass) <= count:
+        return np.arange(1, len(mass))
+    for _ in range(10):
+        mass = np.minimum(mass, mass.sum() / count)
+    middle = (np.cumsum(mass) - mass / 2) / mass.sum()
+    return np.flatnonzero(np.diff(np.minimum(middle * count, count - 1).astype(int))) + 1
+
+
+def edges(values: Floats, mass: Floats, count: int) -> Floats:
+    """The edges between about `count` bands of equal weight, as round as the data allow."""
+    starts = even_starts(mass, count)
+    return np.array([roundest(values[k - 1], values[k]) for k in starts], float)
+
+
+def knots(values: Floats, mass: Floats, pieces: int, tail: float) -> Floats:
+    """Knots at quantiles, with up to a share `tail` of the weight beyond each end."""
+    inside = (np.cumsum(mass) > tail) & (np.cumsum(mass[::-1])[::-1] > tail)
+    if inside.sum() > 1:
+        values, mass = values[inside], mass[inside]
+    return np.unique(values[[0, *even_starts(mass, pieces), -1]])
+
+
+def roundest(below: float, start: float) -> float:
+    """The number with fewest digits that is above `below` and no more than `start`."""
+    if start == round(start) and below == round(below):
+        return start
+    for digits in range(-15, 16):
+        if below < (edge := round(float(below + start) / 2, digits)) <= start:
+            return edge
+    return start

@@ -1,0 +1,64 @@
+"""A fitted model as a base and tables of effects, which add up on the link scale."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from riskbench import Floats, Rows, Task
+from riskbench_glm.rating.axes import Grid, locate
+from riskbench_glm.rating.links import rates
+from riskbench_glm.solver.design import Design
+
+BALANCED = 0.005  # A fit this close to its training total is left as it is.
+
+
+@dataclass(frozen=True)
+class Term:
+    grid: Grid
+    effects: Floats  # By cell.
+    errors: Floats | None = None
+
+    def at(self, rows: Rows) -> Floats:
+        cells, share = locate(self.grid, rows)
+        effect = self.effects.take(cells)
+        if share is not None:
+            effect += share * np.diff(self.effects, append=0).take(cells)
+        return effect
+
+
+@dataclass(frozen=True)
+class Rating:
+    task: Task
+    intercept: float
+    terms: tuple[Term, ...]
+    balance: float = 1.0  # Multiplies every rate, under a log link only.
+
+    @classmethod
+    def of(
+        cls, design: Design, grids: Sequence[Grid], values: Floats, errors: Floats | None = None
+    ) -> Self:
+        """From a design's values by cell. Tables with no effect are left out."""
+        terms = tuple(
+            Term(grid, values[span], None if errors is None else errors[span])
+            for grid, span in zip(grids, design.spans, strict=True)
+            if values[span].any()
+        )
+        return cls(design.task, float(values[0]), terms)
+
+    def balanced(self, design: Design, mean: Floats) -> Self:
+        """Scaled to the training total, which gamma and Tweedie fits do not reach unaided."""
+        if not self.task.per_unit:
+            return self
+        factor = float(design.weight @ design.rate / (design.weight @ mean))
+        return replace(self, balance=factor) if abs(factor - 1) > BALANCED else self
+
+    def predictor(self, rows: Rows) -> Floats:
+        total = np.full(len(rows), self.intercept + np.log(self.balance))
+        for term in self.terms:
+            total += term.at(rows)
+        return total
+
+    def predict(self, rows: Rows) -> Floats:
+        return rates(self.task, self.predictor(rows))

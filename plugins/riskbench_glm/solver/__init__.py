@@ -1,0 +1,1 @@
+"""The one solver: compiled passes over integer codes, then Newton steps on a small matrix."""

@@ -1,0 +1,81 @@
+"""How well a fit does on its training rows, and how much those rows can tell."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import gammaln, xlogy
+
+from riskbench import Floats, Train
+from riskbench_glm.solver.design import Design, variance
+
+
+@dataclass(frozen=True)
+class Statistics:
+    rows: int
+    parameters: float
+    deviance: float
+    dispersion: float  # Pearson's, or 1 where the family fixes it.
+    aic: float | None
+    bic: float | None
+
+
+def fixed_dispersion(design: Design) -> bool:
+    return design.task.family in ("poisson", "binomial")
+
+
+def pearson(design: Design, mean: Floats, parameters: float) -> float:
+    """Σ w (y − μ)² / V(μ), over the residual degrees of freedom."""
+    spread = design.weight @ (np.square(design.rate - mean) / variance(design.task, mean))
+    return float(spread / max(len(mean) - parameters, 1))
+
+
+def statistics(design: Design, mean: Floats, parameters: float) -> Statistics:
+    """AIC and BIC follow R's conventions, so an estimated dispersion counts as a parameter."""
+    rows, fixed = len(mean), fixed_dispersion(design)
+    deviance = float(design.weight @ design.task.deviance(design.rate, mean))
+    dispersion = 1.0 if fixed else pearson(design, mean, parameters)
+    misfit = _minus_twice_log_likelihood(design, max(deviance, 1e-300))
+    aic, bic = (
+        None if misfit is None else float(misfit + cost * (parameters + (not fixed)))
+        for cost in (2, np.log(rows))
+    )
+    return Statistics(rows, parameters, deviance, dispersion, aic, bic)
+
+
+def _minus_twice_log_likelihood(design: Design, deviance: float) -> float | None:
+    y, w = design.rate, design.weight
+    match design.task.family:
+        case "binomial":
+            return deviance
+        case "poisson":
+            counts = (y * w)[y > 0]
+            return deviance - 2 * float(
+                np.sum(xlogy(counts, counts) - counts - gammaln(counts + 1))
+            )
+        case "gaussian":
+            return float(len(y) * (np.log(2 * np.pi * deviance / len(y)) + 1) - np.log(w).sum())
+        case "gamma":
+            shape = w.sum() / max(deviance, 1e-12)
+            constant = shape * np.log(shape) - shape - gammaln(shape)
+            return float(shape * deviance - 2 * w.sum() * constant + 2 * w @ np.log(y))
+    return None  # The Tweedie density has no closed form.
+
+
+def claims_in(train: Train) -> float:
+    """What there is to learn from: claims, or the rarer outcome, or a regression's rows."""
+    match train.task.family:
+        case "gaussian":
+            return len(train)
+        case "gamma":
+            return float(train.weight.sum())
+        case "binomial":
+            return len(train) * min(train.mean, 1 - train.mean)
+    return int(np.count_nonzero(train.rate))
+
+
+def effective_claims(train: Train) -> float:
+    """As `claims_in`, but uneven amounts count for less: (Σ amount)² / Σ amount²."""
+    if train.task.family not in ("gamma", "tweedie"):
+        return claims_in(train)
+    amounts = train.rate * train.weight
+    return float(amounts.sum() ** 2 / (amounts @ amounts))
