@@ -144,7 +144,7 @@ def gallery():
             format=".2f",
             centre=0,
         ),
-        heat("Monthly", np.triu(rng.normal(size=(120, 120)).cumsum(1))[:, ::-1]),
+        heat("Monthly", rng.normal(size=(120, 120)).cumsum(1)),
         Diagram("Tree", tree(3)),
         Diagram("Deep tree", vine(7)),
     ]

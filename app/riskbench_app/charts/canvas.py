@@ -44,6 +44,7 @@ class Canvas:
         self._clip = None
         if area is not None:
             self._clip = self.scene.addRect(area, NO_PEN)
+            self._items.append(self._clip)
             self._clip.setFlag(QGraphicsItem.GraphicsItemFlag.ItemClipsChildrenToShape)
 
     def add(self, item: Any) -> None:

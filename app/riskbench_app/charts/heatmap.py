@@ -34,6 +34,8 @@ class Grid:
         share = np.clip((shades - low) / (high - low), 0, 1) if high > low else flat
         self.levels = np.nan_to_num((share * (LEVELS - 1)).round(), nan=-1).astype(int)
         ramp = self.theme.heat if block.centre is None else self.theme.diverging
+        if len(self.columns) <= 24:  # Figures read better on a tint.
+            ramp = tuple(mixed([colour, self.theme.surface], 0.3) for colour in ramp)
         # A cell with a value but no shade has level -1.
         self.colours = [*(mixed(ramp, n / (LEVELS - 1)) for n in range(LEVELS)), self.theme.window]
 

@@ -18,7 +18,7 @@ class Labels:
     lines: dict[int, list[str]]  # By position. Where not all fit, every so many are named.
     depth: float  # The room they take away from the axis.
     angle: float = 0
-    every: int = 1
+    every: int = 1  # Left at 1 for steady numbers, which the reader can count between.
 
     def note(self, title: str) -> str:
         return title if self.every == 1 else f"{title} (one in {self.every} named)".strip()
@@ -43,7 +43,7 @@ def beside(names: Sequence[str], slot: float, room: float) -> Labels:
     every = math.ceil(SMALL.leading / slot - 1e-6)
     most = max(1, int((slot - 2) // SMALL.leading))
     lines = {n: SMALL.wrapped(names[n], room, most) for n in range(0, len(names), every)}
-    return Labels(lines, max(map(SMALL.widest, lines.values()), default=0), every=every)
+    return Labels(lines, max(map(SMALL.widest, lines.values()), default=0), 0, 1 if _steady(names) else every)
 
 
 def rows_height(names: Sequence[str], room: float) -> float:
@@ -66,13 +66,18 @@ def along(names: Sequence[str], slot: float) -> Labels:
         if deepest <= 3 or slot >= 90:
             return Labels(lines, deepest * SMALL.leading)
     if _steady(names):
-        every = math.ceil((widest + 8) / slot)  # The reader can count the numbers between.
+        every = math.ceil((widest + 8) / slot)
         return Labels({n: [names[n]] for n in range(0, len(names), every)}, SMALL.leading)
     angle = SLANT if slot * LEAN >= SMALL.leading else 90
     every = math.ceil((SMALL.leading - 0.5) / slot)
     lines = {n: [SMALL.shortened(names[n], LONGEST_SLANTED)] for n in range(0, len(names), every)}
     longest = max(map(SMALL.widest, lines.values()))
     return Labels(lines, longest * (LEAN if angle == SLANT else 1) + 10, angle, every)
+
+
+def too_long(names: Sequence[str]) -> bool:
+    """Whether names read better down the side, where they need not be shortened."""
+    return 4 < len(names) <= 60 and SMALL.widest(list(names)) > LONGEST_SLANTED
 
 
 def overhang(labels: Labels, slot: float, count: int, above: bool = False) -> float:

@@ -38,6 +38,8 @@ class Plot:
     """`part` limits it to a run of its categories, on the value axis of the whole."""
 
     def __init__(self, chart: Chart, palette: Palette, part: range | None = None) -> None:
+        if labels.too_long(list(map(str, chart.categories))):
+            chart = replace(chart, horizontal=True)
         self.chart, self.theme = chart, palette.theme
         self.part = part or range(len(chart.categories))
         self.names = [str(chart.categories[place]) for place in self.part]
@@ -113,7 +115,7 @@ class Plot:
             return Scale(self.part.start - 0.5, self.part.stop - 0.5)
         else:
             fitted = partial(scale_for, self._xs, chart.x_format, log=chart.log_x)
-        for count in range(max(2, min(9, int(length / (42 if upright else 62)))), 0, -1):
+        for count in range(max(2, min(8, int(length / (42 if upright else 66)))), 0, -1):
             scale = fitted(count)
             if not (values or chart.log_x):
                 margin = (scale.high - scale.low) * 0.015
