@@ -1,4 +1,4 @@
-"""A drawing of one size: a scene of pyqtgraph items, in pixels, and what lies under the pointer."""
+"""A drawing of one size: its marks and labels, in pixels, and what lies under the pointer."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -6,13 +6,13 @@ from typing import Any, Protocol
 
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
-from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene, QGraphicsSimpleTextItem
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QTransform
 
 from riskbench.blocks import Action
 from riskbench_app.charts.text import Type, font
 
 NO_PEN = QPen(Qt.PenStyle.NoPen)
+CAP_HEIGHT = 0.73  # Of Inter, as a share of its size.
 
 
 @dataclass(frozen=True)
@@ -25,48 +25,50 @@ class Reading:
     actions: Sequence[Action] = ()
 
 
+@dataclass(frozen=True)
+class Label:
+    """One line of text, in a `box` that is then moved to its `place`."""
+
+    text: str
+    type: Type
+    colour: str
+    box: QRectF
+    place: QTransform
+
+
 @dataclass
 class Canvas:
+    """Items are painted in turn and belong to no scene, so Python alone decides when they go."""
+
     width: float
     height: float
     read: Callable[[QPointF], Reading | None] = lambda point: None
     stops: Sequence[Sequence[float]] = ((), ())  # The x and y that the arrow keys visit.
-    scene: QGraphicsScene = field(default_factory=QGraphicsScene)
-    insets: list[tuple["Canvas", float, float]] = field(default_factory=list)
-    _items: list[QGraphicsItem] = field(default_factory=list)  # Python owns them, not the scene.
-    _clip: QGraphicsItem | None = None
+    clip: QRectF | None = None  # Confines the marks that are added while it is set.
+    marks: list[tuple[Callable[[QPainter], object], QRectF | None]] = field(default_factory=list)
+    labels: list[Label] = field(default_factory=list)
 
-    def __post_init__(self) -> None:
-        self.scene.setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
+    def add(self, paint: Callable[[QPainter], object]) -> None:
+        self.marks.append((paint, self.clip))
 
-    def clip(self, area: QRectF | None) -> None:
-        """Confine what is added next to `area`."""
-        self._clip = None
-        if area is not None:
-            self._clip = self.scene.addRect(area, NO_PEN)
-            self._items.append(self._clip)
-            self._clip.setFlag(QGraphicsItem.GraphicsItemFlag.ItemClipsChildrenToShape)
+    def item(self, item: Any) -> None:
+        """Add one of pyqtgraph's items."""
+        item.setExportMode(True, {"antialias": True})
+        self.add(lambda painter: item.paint(painter, None, None))
 
-    def add(self, item: Any) -> None:
-        self._items.append(item)
-        if self._clip:
-            item.setParentItem(self._clip)
-        else:
-            self.scene.addItem(item)
-
-    def shape(self, path: QPainterPath, fill: QColor | str | None, edge: QPen = NO_PEN) -> None:
-        item = pg.QtWidgets.QGraphicsPathItem(path)
-        item.setPen(edge)
-        item.setBrush(pg.mkBrush(fill))
-        self.add(item)
+    def shape(self, path: QPainterPath, fill: QColor | str | None, edge: QPen | None = None) -> None:
+        if fill is not None:
+            self.add(lambda painter: painter.fillPath(path, QColor(fill)))
+        if edge is not None:
+            self.add(lambda painter: painter.strokePath(path, edge))
 
     def line(self, x0: float, y0: float, x1: float, y1: float, stroke: QPen) -> None:
-        item = pg.QtWidgets.QGraphicsLineItem(x0, y0, x1, y1)
-        item.setPen(stroke)
-        self.add(item)
+        path = QPainterPath(QPointF(x0, y0))
+        path.lineTo(x1, y1)
+        self.shape(path, None, stroke)
 
     def boxes(self, x0: Any, y0: Any, x1: Any, y1: Any, fill: QColor | str) -> None:
-        self.add(pg.BarGraphItem(x0=x0, y0=y0, x1=x1, y1=y1, pen=NO_PEN, brush=pg.mkBrush(fill)))
+        self.item(pg.BarGraphItem(x0=x0, y0=y0, x1=x1, y1=y1, pen=NO_PEN, brush=QColor(fill)))
 
     def text(
         self,
@@ -79,26 +81,31 @@ class Canvas:
         angle: float = 0,
     ) -> None:
         """`anchor` is the share of the text's width and height that lies before (x, y)."""
+        place = QTransform.fromTranslate(x, y).rotate(-angle)
         for number, line in enumerate(lines):
-            item = QGraphicsSimpleTextItem(line)
-            item.setFont(font(type))
-            item.setBrush(QColor(colour))
-            left = -anchor[0] * type.width(line)
-            top = (number - anchor[1] * len(lines)) * type.leading
-            if angle:
-                item.setTransformOriginPoint(-left, -top)
-                item.setRotation(-angle)
-            else:  # Text is nudged to stay whole at the edges.
-                left = max(-x, min(left, self.width - x - type.width(line)))
-            item.setPos(x + left, y + top)
-            self.add(item)
+            width, top = type.width(line), (number - anchor[1] * len(lines)) * type.leading
+            left = -anchor[0] * width
+            if not angle:  # Text is nudged to stay whole at the edges.
+                left = max(-x, min(left, self.width - x - width))
+            box = QRectF(left, top, width, type.leading)
+            self.labels.append(Label(line, type, colour, box, place))
 
     def paint(self, painter: QPainter, x: float = 0, y: float = 0) -> None:
-        area = QRectF(0, 0, self.width, self.height)
         painter.setRenderHints(QPainter.RenderHint.Antialiasing)
-        self.scene.render(painter, area.translated(x, y), area)
-        for inset, left, top in self.insets:
-            inset.paint(painter, x + left, y + top)
+        origin = QTransform.fromTranslate(x, y)
+        painter.setTransform(origin)
+        for paint, clip in self.marks:
+            painter.save()
+            if clip is not None:
+                painter.setClipRect(clip)
+            paint(painter)
+            painter.restore()
+        for label in self.labels:
+            painter.setTransform(label.place * origin)
+            painter.setFont(font(label.type))
+            painter.setPen(QColor(label.colour))
+            baseline = label.box.center().y() + CAP_HEIGHT * label.type.size / 2
+            painter.drawText(QPointF(label.box.left(), baseline), label.text)
 
 
 class Figure(Protocol):

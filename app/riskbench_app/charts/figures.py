@@ -31,7 +31,7 @@ def titled(canvas: Canvas, title: str, theme: Theme) -> Canvas:
     page = Canvas(canvas.width + 2 * MARGIN, top + canvas.height + MARGIN)
     page.boxes([0], [0], [page.width + 1], [page.height + 1], theme.surface)
     page.text(lines, MARGIN, MARGIN, TITLE, theme.ink)
-    page.insets.append((canvas, MARGIN, top))
+    page.add(lambda painter: canvas.paint(painter, MARGIN, top))
     return page
 
 

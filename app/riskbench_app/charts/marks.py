@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPainterPath, QTransform
 from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
 
@@ -168,14 +168,14 @@ def _curve(
     if np.isfinite(x + y).sum() > 1:
         curve = pg.PlotCurveItem(x, y, pen=stroke, connect=connect, antialias=True)
         curve.setSegmentedLineMode("on" if segments else "off")
-        canvas.add(curve)
+        canvas.item(curve)
 
 
 def draw_points(canvas: Canvas, x: Floats, y: Floats, trace: Trace, size: float) -> None:
     known = np.isfinite(x + y)
     x, y = x[known], y[known]
     if len(x) > CLOUD:
-        canvas.add(_Cloud(x, y, trace.colour))
+        _cloud(canvas, x, y, trace.colour)
     elif len(x):
         size *= {"o": 1, "s": 0.9}.get(trace.marker, 1.2)
         symbol = QTransform.fromScale(size, size).map(Symbols[trace.marker])
@@ -186,18 +186,14 @@ def draw_points(canvas: Canvas, x: Floats, y: Floats, trace: Trace, size: float)
         canvas.shape(path, faded(trace.colour, 1 if len(x) < 100 else 0.7))
 
 
-class _Cloud(pg.GraphicsObject):  # type: ignore[misc]
-    """Many dots. Those that would land on one another are drawn once."""
+def _cloud(canvas: Canvas, x: Floats, y: Floats, colour: str) -> None:
+    """Dots that would land on one another are drawn once."""
+    kept = np.unique((x / 1.5).round() + 1e6 * (y / 1.5).round(), return_index=True)[1]
+    dots = pg.functions.arrayToQPolygonF(x[kept], y[kept])
+    stroke = pen(faded(colour, 0.45), 4) if len(x) < 3000 else pen(faded(colour, 0.3), 3)
 
-    def __init__(self, x: Floats, y: Floats, colour: str) -> None:
-        super().__init__()
-        kept = np.unique((x / 1.5).round() + 1e6 * (y / 1.5).round(), return_index=True)[1]
-        self._dots = pg.functions.arrayToQPolygonF(x[kept], y[kept])
-        self._pen = pen(faded(colour, 0.45 if len(x) < 3000 else 0.3), 4 if len(x) < 3000 else 3)
+    def paint(painter: QPainter) -> None:
+        painter.setPen(stroke)
+        painter.drawPoints(dots)
 
-    def boundingRect(self) -> QRectF:
-        return QRectF(self._dots.boundingRect().adjusted(-3, -3, 3, 3))
-
-    def paint(self, painter: QPainter, *_: object) -> None:
-        painter.setPen(self._pen)
-        painter.drawPoints(self._dots)
+    canvas.add(paint)

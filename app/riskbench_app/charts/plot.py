@@ -139,19 +139,19 @@ class Plot:
         self._draw_titles(canvas, layout)
         self._draw_exposure_axis(canvas, layout)
         inside = frame.area
-        canvas.clip(inside)
+        canvas.clip = inside
         if self.exposure and layout.exposure:
             behind = replace(frame, y=layout.exposure)
             draw_bars(
                 canvas, behind, self.exposure, 0, 0.84 * (slot or bar_room(frame, [self.exposure]))
             )
-        canvas.clip(None)
+        canvas.clip = None
         self._draw_axes(canvas, layout)
         # Markers on the edge stay whole; bars on a log axis stop at it.
         spill = 0 if frame.y.log else 4
-        canvas.clip(inside.adjusted(*frame.turned(0, -spill), *frame.turned(0, spill)))
+        canvas.clip = inside.adjusted(*frame.turned(0, -spill), *frame.turned(0, spill))
         draw_marks(canvas, frame, self.traces, self.theme, slot)
-        canvas.clip(None)
+        canvas.clip = None
         if not np.isfinite(self._ys).any() or not any(len(trace.x) for trace in self.traces):
             centre = frame.area.center()
             canvas.text(
