@@ -1,0 +1,118 @@
+"""The reserves themselves: by origin, by triangle, and as a distribution."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from riskbench.arrays import Ints
+from riskbench.blocks import Block, Chart, Series, Table
+from riskbench.options import Options
+from riskbench.reserving.frames import QUANTILES, at_level
+from riskbench.reserving.leaderboard import money
+from riskbench.reserving.method import Projection
+from riskbench.reserving.reserves import SELECTED, Reserves
+from riskbench.reserving.views.choosing import SegmentOptions, by_segment, suiting
+from riskbench.reserving.views.overrides import override
+
+BARS = 60  # Past so many bars, lines read better.
+
+
+def by_origin(reserves: Reserves, options: SegmentOptions) -> Iterator[Block]:
+    origins = reserves.triangles.origins
+
+    def view(at: Ints) -> Iterator[Block]:
+        if not (entries := suiting(reserves, at)):
+            return
+        amounts = {entry.label: reserves.reserve(entry)[at].sum(axis=0) for entry in entries}
+        x, spec = np.arange(len(origins)), money(amounts[entries[0].label].sum())
+        few = len(origins) * len(entries) <= BARS
+        yield Chart(
+            "Reserves by origin and method",
+            [
+                Series(label, x, y, kind="bars" if few else "line", model=label)
+                for label, y in amounts.items()
+            ],
+            x_label="Origin",
+            y_label="Reserve",
+            caption="Where the methods part, the choice among them matters most.",
+            categories=origins,
+            y_format=spec,
+        )
+        columns = {"Latest": reserves.latest[at].sum(axis=0), **amounts}
+        choices = [entry for entry in entries if entry.name != SELECTED]
+        segment = int(at[0]) if len(at) == 1 else None
+        yield Table(
+            "Reserve by origin",
+            pd.DataFrame(
+                {"Origin": [*origins, "Total"], **{k: [*y, y.sum()] for k, y in columns.items()}}
+            ),
+            formats=dict.fromkeys(columns, spec),
+            total_row=True,
+            actions={
+                row: [
+                    override(
+                        reserves, f"Select {e.label}", "selections", segment,
+                        origin=origin, method=e.name,
+                    )
+                    for e in choices
+                ]
+                for row, origin in enumerate([*origins, ""])
+                if len(choices) > 1
+            },
+        )  # fmt: skip
+
+    yield from by_segment(reserves, options, lambda at: view(np.array([at])), view)
+
+
+def by_triangle(reserves: Reserves, options: Options) -> Iterator[Block]:
+    if len(reserves.triangles) < 2 or not reserves.finishers:
+        return
+    columns = {"Latest": reserves.latest.sum(axis=1)}
+    columns |= {entry.label: reserves.reserve(entry).sum(axis=1) for entry in reserves.ranked}
+    frame = pd.DataFrame({"Triangle": reserves.triangles.labels, **columns})
+    yield Table(
+        "Reserve by triangle",
+        frame.sort_values("Latest", ascending=False, kind="stable"),
+        caption="The largest come first. A blank means that the method does not suit the triangle.",
+        formats=dict.fromkeys(columns, money(columns["Latest"].max())),
+    )
+
+
+def distribution(reserves: Reserves, options: SegmentOptions) -> Iterator[Block]:
+    everywhere = {entry.name: reserves.quantiles(entry) for entry in reserves.finishers}
+
+    def view(at: int) -> Iterator[Block]:
+        entries = [e for e in reserves.ranked if not np.isnan(everywhere[e.name][at]).any()]
+        if not entries:
+            return
+        quantiles = np.array([everywhere[entry.name][at] for entry in entries])
+        means = np.array([reserves.reserve(entry)[at].sum() for entry in entries])
+        labels, spec = [entry.label for entry in entries], money(means.max())
+        yield Chart(
+            "Distribution of the total reserve",
+            [
+                Series(label, amounts, Projection.LEVELS, model=label)
+                for label, amounts in zip(labels, quantiles, strict=True)
+            ],
+            x_label="Amount held",
+            y_label="Chance that it is enough",
+            caption="A steeper curve is a surer method, but only the back-test says whether it "
+            "has a right to be.",
+            x_format=spec,
+            y_format=".1%",
+        )
+        columns = {
+            "Reserve": means,
+            "Standard error": [reserves.total_se(entry)[at] for entry in entries],
+            **{f"{100 * level:g}%": at_level(quantiles, level) for level in QUANTILES.values()},
+        }
+        yield Table(
+            "Percentiles of the total reserve",
+            pd.DataFrame({"Method": labels, **columns}),
+            caption="A method that gives only a standard error is taken to be lognormal.",
+            formats=dict.fromkeys(columns, spec),
+            model_column="Method",
+        )
+
+    yield from by_segment(reserves, options, view)

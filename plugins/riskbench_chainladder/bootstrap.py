@@ -1,0 +1,139 @@
+"""The over-dispersed Poisson bootstrap (England and Verrall 1999; England 2002)."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from pydantic import Field
+
+from riskbench import (
+    Bools,
+    Exhibit,
+    Floats,
+    Ints,
+    Options,
+    Pattern,
+    Projection,
+    ReservingContext,
+    ReservingMethod,
+    Triangles,
+)
+from riskbench.reserving.development import divide
+from riskbench_chainladder.suiting import refusals
+
+CELL_DRAWS = 30_000_000  # The work that the automatic number of draws aims at.
+LEAST_BASE = 0.1  # A resampled factor's denominator keeps this share of its fitted size.
+FIGURES = ("Simulated mean", "Simulation error of the mean", "Dispersion", "Draws")
+TOO_FEW = "It has no more cells than parameters, so there are no residuals to resample."
+
+
+class BootstrapOptions(Options):
+    draws: int | None = Field(
+        None,
+        ge=100,
+        le=200_000,
+        description="Simulations of each triangle. Left empty, 1,000 to 10,000 by the data's size.",
+    )
+
+
+class Bootstrap(ReservingMethod[BootstrapOptions]):
+    id = "bootstrap"
+    label = "Bootstrap"
+    summary = "The chain ladder's reserve, with a range simulated from its residuals."
+    options = BootstrapOptions
+    default = True
+
+    def project(
+        self, triangles: Triangles, options: BootstrapOptions, context: ReservingContext
+    ) -> Projection:
+        pattern, (count, _, ages) = context.pattern(), triangles.paid.shape
+        draws = options.draws or int(np.clip(CELL_DRAWS // triangles.paid.size, 1000, 10_000))
+        draws = max(draws // 5, 100) if context.brief else draws
+        unsuitable = refusals(pattern, triangles)
+        se, totals = np.zeros(triangles.paid.shape), np.zeros((count, draws))
+        dispersion = np.zeros(count)
+        for at in set(range(count)) - unsuitable.keys():
+            if (fit := _Fit.of(pattern, at)) is None:
+                unsuitable[at] = TOO_FEW
+            else:
+                se[at], totals[at] = fit.simulate(draws, np.random.default_rng([context.seed, at]))
+                dispersion[at] = fit.dispersion
+        total_se = totals.std(axis=1, ddof=1)
+        figures = [totals.mean(axis=1), total_se / draws**0.5, dispersion, np.full(count, draws)]
+        exhibit = Exhibit(
+            "The simulation",
+            "Figure",
+            FIGURES,
+            {"Value": np.column_stack(figures)},
+            caption="Before any tail. The reserve shown elsewhere is the chain ladder's. A "
+            "negative cell has the variance of its absolute value, and keeps its sign.",
+        )
+        return Projection(
+            pattern.completed[..., :ages],
+            se=se,
+            total_se=total_se,
+            quantiles=None if context.brief else np.quantile(totals, Projection.LEVELS, axis=1).T,
+            unsuitable=unsuitable,
+            exhibits=[exhibit],
+        )
+
+
+@dataclass(frozen=True)
+class _Fit:
+    """One triangle's fitted payments and residual pool."""
+
+    expected: Floats  # By (origin, age); zero in the future.
+    pool: Floats
+    dispersion: float
+    age: Ints
+    used: Bools
+    factors: Floats
+
+    @classmethod
+    def of(cls, pattern: Pattern, at: int) -> Self | None:
+        values, age = pattern.values[at], pattern.age[at]
+        ages = values.shape[1]
+        shares = divide(np.ones(1), pattern.to_ultimate[at, :ages])
+        fitted = np.diff(shares, prepend=0) * divide(pattern.latest[at], shares[age])[:, None]
+        expected = np.where(np.arange(ages) <= age[:, None], fitted, 0)
+        actual = np.diff(values, prepend=0)
+        counted = ~np.isnan(actual) & (np.abs(expected) > 1e-9 * np.abs(expected).max())
+        residuals = (actual - expected)[counted] / np.sqrt(np.abs(expected[counted]))
+        spare = len(residuals) - counted.any(axis=0).sum() - counted.any(axis=1).sum() + 1
+        if spare < 1 or not len(residuals):
+            return None
+        dispersion = float(residuals @ residuals / spare)
+        # A cell alone in its row or column fits exactly, and says nothing about the scatter.
+        alone = (counted.sum(axis=0) == 1) | (counted.sum(axis=1) == 1)[:, None]
+        pool = residuals[~alone[counted]]
+        pool = divide(pool - pool.mean(), pool.std()) * dispersion**0.5
+        return cls(expected, pool, dispersion, age, pattern.used[at], pattern.factors[at])
+
+    def simulate(self, draws: int, rng: np.random.Generator) -> tuple[Floats, Floats]:
+        """Each cell's standard error, and the total reserve of each draw."""
+        origins, ages = self.expected.shape
+        level, paid = np.zeros((2, origins, draws))
+        se, fitted = np.zeros((origins, ages)), np.cumsum(self.expected, axis=1)
+        for age in range(ages):
+            past, future = np.flatnonzero(self.age >= age), np.flatnonzero(self.age < age)
+            mean = self.expected[past, age, None]
+            noise = self.pool[rng.integers(len(self.pool), size=(len(past), draws))]
+            pseudo = mean + np.sqrt(np.abs(mean)) * noise
+            if len(future):
+                used = self.used[past, age - 1]
+                growth = np.full(draws, self.factors[age - 1] - 1)
+                if (base := fitted[past[used], age - 1].sum()) > 0:
+                    resampled = np.maximum(level[past[used]].sum(axis=0), LEAST_BASE * base)
+                    growth = pseudo[used].sum(axis=0) / resampled
+                due = level[future] * growth
+                level[future] += due
+                paid[future] += self._with_process_error(due, rng)
+                se[future, age] = paid[future].std(axis=1)
+            level[past] += pseudo
+        return se, paid.sum(axis=0)
+
+    def _with_process_error(self, mean: Floats, rng: np.random.Generator) -> Floats:
+        if self.dispersion < 1e-12:
+            return mean
+        sizes = rng.standard_gamma(np.abs(mean) / self.dispersion)
+        return np.asarray(np.copysign(sizes * self.dispersion, mean))

@@ -1,0 +1,52 @@
+"""When development factors do not suit a triangle, or need a word of warning."""
+
+import numpy as np
+
+from riskbench import Pattern, Triangles, listed
+
+NO_PREMIUM = "It needs each origin's premium or exposure. Name that column as the premium."
+NO_INCURRED = "It needs both paid and incurred amounts. Name the incurred column."
+
+
+def refusals(pattern: Pattern, triangles: Triangles) -> dict[int, str]:
+    """The segments in which an amount must pass through a factor that means nothing."""
+    before, after = (side.sum(axis=1) for side in pattern.pairs)
+    steps = before.shape[1]
+    factors = pattern.factors[:, :steps]
+    needed = (pattern.ahead & (pattern.completed[..., :-1] != 0)).any(axis=1)[:, :steps]
+    # An override leaves the factor at something other than 1.
+    endless = (before == 0) & (after != 0) & (factors == 1)
+    found = {}
+    for segment, step in np.argwhere(needed & (endless | (factors < 0)))[::-1].tolist():
+        found[segment] = (
+            f"There is no development factor from age {triangles.ages[step]}: the amounts go "
+            f"from {before[segment, step]:,.6g} to {after[segment, step]:,.6g} in total. "
+            "Set that factor by hand."
+        )
+    return found | pattern.unsuitable
+
+
+def warnings(pattern: Pattern, triangles: Triangles) -> list[tuple[int, str]]:
+    """Where a chain ladder is silent: on an origin at zero, and at an age with no experience."""
+    steps = pattern.used.shape[2]
+    growing = np.take_along_axis(pattern.to_ultimate, pattern.age, axis=1) != 1
+    stuck = (pattern.latest == 0) & growing & ~np.isnan(pattern.values).all(axis=2)
+    needed = (pattern.ahead & (pattern.latest != 0)[..., None]).any(axis=1)[:, :steps]
+    blind = needed & ~pattern.weights.any(axis=1) & (pattern.factors[:, :steps] == 1)
+    origins, ages = np.array(triangles.origins), np.array(triangles.ages[:-1])
+    return [
+        (
+            segment,
+            f"Chain ladder cannot project {listed(origins[stuck[segment]].tolist())}: the latest "
+            "amount is zero, so the reserve is too. Bornhuetter-Ferguson or Cape Cod can, from a "
+            "prior or the premium.",
+        )
+        for segment in np.flatnonzero(stuck.any(axis=1)).tolist()
+    ] + [
+        (
+            segment,
+            f"No link ratio is known from age {listed(ages[blind[segment]].tolist())}, so no "
+            "development is assumed there.",
+        )
+        for segment in np.flatnonzero(blind.any(axis=1)).tolist()
+    ]
