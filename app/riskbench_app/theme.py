@@ -87,7 +87,7 @@ class Palette:
     """Gives each model one colour, dash and marker, by its place among `models`."""
 
     def __init__(self, models: Sequence[str], theme: Theme) -> None:
-        self.theme = theme
+        self.models, self.theme = tuple(models), theme
         rivals = dict.fromkeys(label for label in models if label != BASELINE)
         self._places = {label: place for place, label in enumerate(rivals)}
 

@@ -56,7 +56,9 @@ class Canvas:
         item.setExportMode(True, {"antialias": True})
         self.add(lambda painter: item.paint(painter, None, None))
 
-    def shape(self, path: QPainterPath, fill: QColor | str | None, edge: QPen | None = None) -> None:
+    def shape(
+        self, path: QPainterPath, fill: QColor | str | None, edge: QPen | None = None
+    ) -> None:
         if fill is not None:
             self.add(lambda painter: painter.fillPath(path, QColor(fill)))
         if edge is not None:

@@ -10,7 +10,7 @@ from riskbench.blocks import HeatMap
 from riskbench_app.charts import labels
 from riskbench_app.charts.canvas import Canvas, Reading, mixed, pen
 from riskbench_app.charts.scales import drawable, reading
-from riskbench_app.charts.text import AXIS, FIGURES, Type
+from riskbench_app.charts.text import AXIS, FIGURES, SMALL, Type
 from riskbench_app.theme import DARK, LIGHT, Palette
 
 LEVELS = 41  # Of colour: odd, so that the centre has its own.
@@ -53,7 +53,8 @@ class Grid:
     def _columns(self, width: float) -> tuple[float, float, labels.Labels, float]:
         """Where the cells start, their width, the names above them and the top of the first row."""
         count = max(1, len(self.columns))
-        left = min(0.3 * width, max(labels.SMALL.widest(self.rows), 0) + 1) + GAP
+        corner = AXIS.width(self.block.y_label)
+        left = min(0.3 * width, max(SMALL.widest(self.rows), corner * (corner < 80)) + 1) + GAP
         room = width - left
         for _ in range(3):
             cell = max(0.1, min(WIDEST_CELL, room / count))
@@ -151,4 +152,4 @@ class Grid:
 
 def _is_light(colour: str) -> bool:
     shade = QColor(colour)
-    return 0.299 * shade.redF() + 0.587 * shade.greenF() + 0.114 * shade.blueF() > 0.52
+    return 0.299 * shade.redF() + 0.587 * shade.greenF() + 0.114 * shade.blueF() > 0.55

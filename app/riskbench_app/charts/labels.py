@@ -43,7 +43,9 @@ def beside(names: Sequence[str], slot: float, room: float) -> Labels:
     every = math.ceil(SMALL.leading / slot - 1e-6)
     most = max(1, int((slot - 2) // SMALL.leading))
     lines = {n: SMALL.wrapped(names[n], room, most) for n in range(0, len(names), every)}
-    return Labels(lines, max(map(SMALL.widest, lines.values()), default=0), 0, 1 if _steady(names) else every)
+    return Labels(
+        lines, max(map(SMALL.widest, lines.values()), default=0), 0, 1 if _steady(names) else every
+    )
 
 
 def rows_height(names: Sequence[str], room: float) -> float:

@@ -49,8 +49,8 @@ class Plot:
         self._xs = x_extent(chart, [*self.traces, *filter(None, [self.exposure])])
         self._ys = y_extent(chart, self.traces)
 
-    def height_for(self, width: float) -> float:
-        wanted = min(340, max(170, 0.42 * width))
+    def height_for(self, width: float, depth: float = 0) -> float:
+        wanted = depth or min(340, max(170, 0.42 * width))
         if self.chart.horizontal and self.names:
             bars = len({t.series.name for t in self.traces if t.kind == "bars" and len(t.x) > 1})
             row = max(
@@ -115,7 +115,7 @@ class Plot:
             return Scale(self.part.start - 0.5, self.part.stop - 0.5)
         else:
             fitted = partial(scale_for, self._xs, chart.x_format, log=chart.log_x)
-        for count in range(max(2, min(8, int(length / (42 if upright else 66)))), 0, -1):
+        for count in range(max(2, min(8, int(length / (36 if upright else 66)))), 0, -1):
             scale = fitted(count)
             if not (values or chart.log_x):
                 margin = (scale.high - scale.low) * 0.015

@@ -1,7 +1,7 @@
 """Lays out a `Diagram`: the root on the left, and a row for each leaf."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from PySide6.QtCore import QPointF, QRectF
@@ -80,6 +80,20 @@ class Tree:
             canvas.text(box.text, x, y, SMALL, theme.muted if box.children else theme.ink)
         canvas.read = partial(_read, boxes)
         return canvas
+
+
+def leaves(node: Node) -> int:
+    return sum(map(leaves, node.children)) or 1
+
+
+def pruned(node: Node, kept: range, first: int = 0) -> Node:
+    """The part of a tree that leads to a run of its leaves, counted from `first`."""
+    children = []
+    for child in node.children:
+        if first < kept.stop and first + leaves(child) > kept.start:
+            children.append(pruned(child, kept, first))
+        first += leaves(child)
+    return replace(node, children=children)
 
 
 def _depth(node: Node) -> int:

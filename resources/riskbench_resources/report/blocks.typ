@@ -1,0 +1,80 @@
+// How notes, tables and figures are set. Every string comes from content.json, and stays a string.
+
+#let report = json("content.json")
+#let (ink, muted, accent, warning) = ("ink", "muted", "accent", "warning").map(name => rgb(report.colours.at(name)))
+#let hairline = 0.4pt + rgb(report.colours.line)
+
+#let small(body) = block(above: 7pt, text(7pt, muted, par(leading: 0.55em, body)))
+
+#let titled(title, caption) = {
+  set par(leading: 0.55em)
+  if title != "" { block(below: 5.5pt, text(9pt, weight: "semibold", title)) }
+  if caption != "" { block(above: 0pt, text(7.5pt, muted, caption)) }
+}
+
+#let callout(colour, body) = block(
+  width: 100%,
+  fill: colour.lighten(94%),
+  stroke: (left: 1.5pt + colour),
+  inset: (x: 10pt, y: 8pt),
+  above: 8pt,
+  below: 8pt,
+  body,
+)
+
+#let note(item) = {
+  let body = [#if item.title != "" [#strong(item.title) \ ]#item.text]
+  if item.tone == "warning" { callout(warning, text(8.5pt, body)) }
+  else if item.tone == "verdict" { callout(accent, body) }
+  else { block(above: 10pt, body) }
+}
+
+#let cell(column, row) = {
+  let words = column.cells.at(row)
+  if column.right { return text(number-width: "tabular", words) }
+  let colour = column.dots.at(row, default: "")
+  if colour == "" { return words }
+  grid(columns: (10pt, 1fr), move(dy: 0.2pt, circle(radius: 0.34em, fill: rgb(colour))), words)
+}
+
+#let band(item, columns) = {
+  let last = columns.len() - 1
+  let total(y) = item.total and y == item.rows
+  set text(item.size * 1pt)
+  set par(leading: 0.45em)
+  set table.cell(breakable: false)
+  show table.cell: it => if it.y > 0 and total(it.y) { strong(it) } else { it }
+  table(
+    columns: columns.enumerate().map(((x, c)) => (c.width + if x == last { 0 } else { 9 }) * 1pt),
+    // Text after figures keeps its distance from them.
+    inset: (x, y) => (y: 3.8pt, left: columns.at(x).indent * 1pt, right: if x == last { 0pt } else { 9pt }),
+    align: (x, y) => (if columns.at(x).right { right } else { left }) + if y == 0 { bottom } else { top },
+    stroke: (x, y) => (bottom: if y == 0 or total(y + 1) { 0.6pt + muted } else { hairline }),
+    table.header(..columns.map(c => text(0.94em, muted, weight: "semibold", c.header))),
+    ..range(item.rows).map(row => columns.map(column => cell(column, row))).flatten(),
+  )
+}
+
+#let tabulate(item) = block(above: 18pt, below: 18pt, breakable: item.rows * item.bands.len() > 14, {
+  block(sticky: true, below: 5pt, titled(item.title, item.caption))
+  for columns in item.bands { block(above: 0pt, below: 10pt, band(item, columns)) }
+  if item.rows == 0 { small[None.] }
+  if item.cut != "" { small(item.cut) }
+  if item.terms.len() > 0 { small(item.terms.map(((term, help)) => [#strong(term): #help]).join(" ")) }
+})
+
+#let figures(item) = block(above: 18pt, below: 18pt, breakable: false, grid(
+  columns: (1fr,) * item.cells.len(),
+  column-gutter: 20pt,
+  row-gutter: 9pt,
+  ..item.cells.map(it => titled(it.title, it.caption)),
+  ..item.cells.map(it => image("figures.pdf", page: it.page, width: it.width * 1pt, height: it.height * 1pt, fit: "contain", alt: it.title)),
+))
+
+#let place-item(item) = {
+  if item.kind == "note" { note(item) }
+  else if item.kind == "table" { tabulate(item) }
+  else if item.kind == "figures" { figures(item) }
+  else if item.kind == "heading" { heading(level: 3, outlined: item.listed, item.text) }
+  else { small(item.text) }
+}
