@@ -1,23 +1,186 @@
 """Read a source into a dataset."""
 
-import hashlib
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
-from riskbench.data.dataset import Dataset
-from riskbench.data.source import Source
+from riskbench.data.cells import Cells, Grid
+from riskbench.data.columns import type_columns
+from riskbench.data.dataset import Dataset, closest
+from riskbench.data.faults import Fault, settle, stray_faults
+from riskbench.data.opening import Opened
+from riskbench.data.shaping import excluded, shaped
+from riskbench.data.source import ColumnType, Source, setting
+from riskbench.data.table import Found, find_table, unique_names
+from riskbench.errors import UserError, listed, require
+from riskbench.schema import Schema
 
 
 def read_dataset(source: Source, frame: pd.DataFrame | None = None) -> Dataset:
-    if frame is None:
-        assert source.path
-        frame = (pd.read_parquet if source.path.suffix == ".parquet" else pd.read_csv)(source.path)
-    kinds = {
-        name: "float64" if kind.kind in "fiu" else "category" for name, kind in frame.dtypes.items()
-    }
-    digest = hashlib.sha256(pd.util.hash_pandas_object(frame).to_numpy()).hexdigest()
-    name = source.path.name if source.path else "DataFrame"
-    return Dataset(
-        name, frame.astype(kinds).reset_index(drop=True), np.arange(len(frame)) + 2, (), digest
+    """Read the source, or `frame` in its place, then join, derive, filter and cap as it says."""
+    return dataset_of(Opened(source, frame))
+
+
+def dataset_of(opened: Opened) -> Dataset:
+    dataset, source = _table(opened), opened.source
+    if source.claims:
+        from riskbench.data.joining import joined
+
+        dataset = joined(dataset, source.claims)
+    return shaped(dataset)
+
+
+def read_like(source: Source, schema: Schema, frame: pd.DataFrame | None = None) -> Dataset:
+    """Read new rows for a fitted model, with the types and spellings of its training rows."""
+    numeric = [*schema.ranges, *schema.extras, *filter(None, [schema.weight])]
+    types: dict[str, ColumnType] = dict.fromkeys(schema.levels, "factor")
+    dataset = _table(Opened(source, frame), types)
+    dataset = shaped(dataset.spelled([*schema.levels, *numeric]))
+    for name in schema.levels.keys() & set(dataset.frame):
+        column = dataset.frame[name].astype("category")
+        known = _respelt(list(map(str, column.cat.categories)), schema.levels[name], source)
+        dataset = dataset.having(name, pd.Categorical(np.array([*known, None])[column.cat.codes]))
+    for name in set(numeric) & set(dataset.frame):
+        dataset = dataset if dataset.frame[name].dtype.kind == "M" else as_numbers(dataset, name)
+    return settle(dataset, stray_faults(dataset, numeric))
+
+
+def _respelt(texts: list[str], levels: list[str], source: Source) -> list[str]:
+    """Each text as the level it means. A spreadsheet turns 01234 into 1234, and 7 into 7.0."""
+
+    def key(text: str) -> str:
+        plain = text.removesuffix(".0")
+        return plain.lstrip("0") if plain.isdigit() else text if source.match_case else text.lower()
+
+    alike: dict[str, str | None] = {}
+    for level in levels:
+        alike[key(level)] = None if key(level) in alike else level
+    exact = set(levels)
+    return [text if text in exact else alike.get(key(text)) or text for text in texts]
+
+
+def as_numbers(dataset: Dataset, name: str) -> Dataset:
+    """With a column that must hold numbers read as numbers. Yes and no count as 1 and 0."""
+    column = dataset.column(name)
+    if column.dtype.kind == "f":
+        return dataset
+    codes, levels = pd.factorize(column, use_na_sentinel=False)
+    flags = {"true": 1, "yes": 1, "y": 1, "false": 0, "no": 0, "n": 0}
+    distinct = Cells.of_values([flags.get(str(level).lower(), level) for level in levels])
+    cells = replace(distinct, codes=distinct.codes[codes])
+    typed = type_columns({name: cells}, {name: "number"}, dataset.source, dataset.lines)
+    strays = pd.DataFrame({**dict(dataset.strays.items()), **typed.strays})
+    return replace(dataset.having(name, typed.columns[name]), strays=strays)
+
+
+def _table(opened: Opened, hints: Mapping[str, ColumnType] | None = None) -> Dataset:
+    source, separator = opened.source, ""
+    native: dict[str, Any] = {}
+    if opened.frame is None:
+        grid = _main_grid(opened)
+        found, separator = find_table(grid, source.header), grid.separator
+        if len(opened.sheets) > 1:
+            found.notes.insert(0, f'Read the sheet "{grid.sheet}".')
+        names = list(found.columns)
+    else:
+        if opened.frame.empty:
+            raise UserError(f"{opened.name} has no rows.")
+        notes: list[str] = []
+        names = unique_names([str(name).strip() for name in opened.frame.columns], notes)
+        count = len(opened.frame)
+        found = Found({}, np.arange(count) + 2, notes, np.zeros(count, dtype=bool))
+    types = {closest(name, names): kind for name, kind in {**(hints or {}), **source.types}.items()}
+    for name in [] if hints is not None else types:
+        require(name, names, "column (named in source.types)")
+    if opened.frame is not None:
+        for name, (_, column) in zip(names, opened.frame.items(), strict=True):
+            if (held := _native(column, types.get(name))) is not None:
+                native[name] = held
+            else:
+                found.columns[name] = _cells(column)
+                if isinstance(column.dtype, pd.CategoricalDtype):
+                    types.setdefault(name, "factor")
+    typed = type_columns(found.columns, types, source, found.lines, separator)
+    columns = native | typed.columns
+    dataset = Dataset(
+        name=opened.name,
+        frame=pd.DataFrame({name: columns[name] for name in names}, copy=False),
+        lines=found.lines,
+        notes=(*found.notes, *typed.notes),
+        digest=opened.digest,
+        positions=np.arange(len(found.lines)),
+        source=source,
+        strays=pd.DataFrame(typed.strays | _infinite(native)),
     )
+    dataset = excluded(dataset if native else _without_bare_total(dataset))
+    overlong = found.overlong[dataset.positions]
+    rule = f'the row has more cells than the header, perhaps from an unquoted "{separator}"'
+    return settle(dataset, [Fault(overlong, rule)])
+
+
+def _main_grid(opened: Opened) -> Grid:
+    """The only sheet with a table of any size."""
+    grids = opened.grids()
+    if len(grids) > 1:
+        sizes = [sum(int(column.filled.sum()) for column in grid.columns) for grid in grids]
+        grids = [grid for grid, size in zip(grids, sizes, strict=True) if size > max(sizes) / 5]
+    if len(grids) > 1:
+        sheets = [grid.sheet for grid in grids]
+        raise UserError(
+            f"{opened.name} has tables on several sheets: {listed(sheets, most=25)}. Choose one "
+            "with source.sheet (--sheet).",
+            [setting(f"Read {sheet}", "sheet", sheet) for sheet in sheets],
+        )
+    return grids[0]
+
+
+def _native(column: "pd.Series[Any]", kind: ColumnType | None) -> Any:
+    """The values of a column that already has the right type."""
+    if column.dtype.kind in "fiu" and kind in (None, "number"):
+        values = column.to_numpy(dtype=float, na_value=np.nan, copy=True)
+        rounded = column.dtype.kind != "f" and not kind and (np.abs(values) >= 1e15).any()
+        return None if rounded else values
+    if column.dtype.kind == "M" and kind in (None, "date"):
+        days = pd.DatetimeIndex(column).tz_localize(None).to_numpy().astype("M8[D]")
+        return days.astype("M8[s]")
+    return None
+
+
+def _cells(column: "pd.Series[Any]") -> Cells:
+    if isinstance(column.dtype, pd.StringDtype):
+        return Cells.of_texts(pa.array(column, pa.large_string()))
+    if column.dtype == object:
+        return Cells.of_values(column.tolist())
+    codes, values = pd.factorize(column, use_na_sentinel=False)
+    distinct = Cells.of_values(values.tolist())
+    return replace(distinct, codes=distinct.codes[codes])
+
+
+def _infinite(columns: dict[str, Any]) -> dict[str, Any]:
+    """Blank the infinite numbers in place, and give them as stray texts."""
+    strays = {}
+    for name, values in columns.items():
+        if values.dtype.kind == "f" and (endless := np.isinf(values)).any():
+            values[endless] = np.nan
+            strays[name] = pd.Categorical.from_codes(endless - 1, pd.Index(["infinity"]))
+    return strays
+
+
+def _without_bare_total(dataset: Dataset) -> Dataset:
+    """Set aside a last row with no label that sums the rows above it."""
+    frame, last = dataset.frame, dataset.frame.iloc[-1]
+    if len(frame) < 4 or not last.isna().any():
+        return dataset
+    amounts = [name for name in frame if frame[name].dtype.kind == "f" and abs(last[name]) > 0]
+    summed = [
+        np.isclose(frame[name].sum(), 2 * last[name], rtol=1e-4) and frame[name].nunique() > 2
+        for name in amounts
+    ]
+    if not any(summed) or np.mean(summed) < 0.5:
+        return dataset
+    note = f"Set aside as a total row: line {dataset.lines[-1]}."
+    return replace(dataset.without(dataset.positions == len(frame) - 1, "", note), changes=())

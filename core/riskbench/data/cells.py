@@ -1,0 +1,155 @@
+"""Cells as text, before they have a type. Work is done once for each distinct value."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from riskbench.arrays import Bools, Floats, Ints
+from riskbench.errors import UserError
+
+Texts = Any  # An Arrow array of strings.
+LETTER = "[a-zà-öø-ž]"  # Far quicker to compile than the class of all letters.
+
+
+def matches(texts: Texts, pattern: str) -> Bools:
+    """Which texts match the whole of `pattern`, in any letter case."""
+    if not len(texts):
+        return np.zeros(0, dtype=bool)
+    found = pc.match_substring_regex(texts, f"^(?:{pattern})$", ignore_case=True)
+    return np.asarray(found.to_numpy(zero_copy_only=False), dtype=bool)
+
+
+def parts(texts: Texts, pattern: str) -> dict[str, Texts]:
+    """The named groups of `pattern`, which are empty where it does not match."""
+    found = pc.extract_regex(texts, f"(?i)^(?:{pattern})$")
+    return {f.name: part.fill_null("") for f, part in zip(found.type, found.flatten(), strict=True)}
+
+
+def folded(name: str) -> str:
+    """A name without the case, spaces and underscores that people vary."""
+    return re.sub(r"[\s_]+", "", name).casefold()
+
+
+@dataclass(frozen=True)
+class Cells:
+    """A column: each row's code into its distinct texts, which are trimmed."""
+
+    codes: Ints
+    texts: Texts
+    exact: Floats  # Of each text, the number that a workbook stored; otherwise NaN.
+
+    @classmethod
+    def of_texts(cls, column: Texts) -> Self:
+        encoded = pc.dictionary_encode(column.fill_null(""))
+        if isinstance(encoded, pa.ChunkedArray):
+            encoded = encoded.combine_chunks()
+        texts = pc.utf8_trim_whitespace(encoded.dictionary.cast(pa.large_string()))
+        return cls(encoded.indices.to_numpy(), texts, np.full(len(texts), np.nan))
+
+    @classmethod
+    def of_values(cls, values: Sequence[object]) -> Self:
+        """From Python values of mixed types."""
+        seen: dict[object, int] = {}
+        keys = (v if type(v) in (str, float, int) else _spelt(v) for v in values)
+        codes = np.fromiter((seen.setdefault(key, len(seen)) for key in keys), np.int32)
+        exact = np.array([v if isinstance(v, float | int) else np.nan for v in seen], dtype=float)
+        return cls(codes, pa.array([_spelt(v).strip() for v in seen], pa.large_string()), exact)
+
+    @classmethod
+    def stacked(cls, columns: Sequence["Cells"]) -> Self:
+        starts = np.cumsum([0, *(len(column.texts) for column in columns)])
+        return cls(
+            np.concatenate([c.codes + start for c, start in zip(columns, starts, strict=False)]),
+            pa.concat_arrays([column.texts for column in columns]),
+            np.concatenate([column.exact for column in columns]),
+        )
+
+    @cached_property
+    def counts(self) -> Ints:
+        return np.bincount(self.codes, minlength=len(self.texts))
+
+    @cached_property
+    def filled(self) -> Bools:
+        return np.asarray(pc.binary_length(self.texts).to_numpy() > 0)[self.codes]
+
+    def take(self, rows: Ints | slice) -> Self:
+        """These rows, keeping only the texts they use."""
+        codes = self.codes[rows]
+        used = np.zeros(len(self.texts), dtype=bool)
+        used[codes] = True
+        renumbered = np.cumsum(used, dtype=np.int32) - 1
+        return type(self)(renumbered[codes], self.texts.filter(used), self.exact[used])
+
+    def at(self, row: int) -> str:
+        return str(self.texts[self.codes[row]].as_py())
+
+    def words(self) -> list[str]:
+        return list(self.texts.take(self.codes).to_pylist())
+
+
+def _spelt(value: Any) -> str:
+    if value is None or value is pd.NaT or value is pd.NA or value != value:
+        return ""
+    if isinstance(value, bool | np.bool_):
+        return str(value).upper()
+    if isinstance(value, float):
+        return repr(float(value)).removesuffix(".0")
+    if isinstance(value, date):
+        return value.isoformat()[:10]
+    return str(value if isinstance(value, str) else getattr(value, "value", value))
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A sheet or a text file, as a rectangle of cells."""
+
+    columns: Sequence[Cells]
+    lines: Ints  # Each row's line in the file, or its number on the sheet.
+    sheet: str = ""
+    left: int = 0  # The first column's position on the sheet.
+    separator: str = ""
+    widths: Ints | None = None  # In a text file, the cells on each line.
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def row(self, row: int) -> list[str]:
+        return [column.at(row) for column in self.columns]
+
+    def head(self, rows: int) -> list[list[str]]:
+        columns = [column.take(slice(rows)).words() for column in self.columns]
+        return [list(row) for row in zip(*columns, strict=True)]
+
+    def address(self, row: int, column: int) -> str:
+        return f"{letters(self.left + column)}{self.lines[row]}"
+
+    def cropped(self, cells: str) -> Self:
+        """The part named by a range such as B4:L14, B4:L or B:L."""
+        found = re.fullmatch(r"([A-Z]{1,3})(\d*):([A-Z]{1,3})(\d*)", re.sub(r"[$ ]", "", cells.upper()))
+        if not found:
+            raise UserError(f'source.range must look like B4:L14, but is "{cells}".')
+        left, right = sorted(_position(found[part]) for part in (1, 3))
+        top, bottom = sorted([int(found[2] or 1), int(found[4] or 2**62)])
+        rows = np.flatnonzero((self.lines >= top) & (self.lines <= bottom))
+        columns = [column.take(rows) for column in self.columns[left : right + 1]]
+        if not any(column.filled.any() for column in columns):
+            raise UserError(f"source.range must hold data, but {cells} is empty.")
+        return replace(self, columns=columns, lines=self.lines[rows], left=left, widths=None)
+
+
+def letters(position: int) -> str:
+    """A spreadsheet's name for the column at `position`, from 0."""
+    rest, last = divmod(position, 26)
+    return (letters(rest - 1) if rest else "") + chr(ord("A") + last)
+
+
+def _position(name: str) -> int:
+    return sum((ord(letter) - 64) * 26**power for power, letter in enumerate(name[::-1])) - 1

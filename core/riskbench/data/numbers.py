@@ -1,0 +1,127 @@
+"""Numbers as people write them: 1,234.5, 1 234,5 €, (103), 12% and 7-."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from riskbench.arrays import Bools, Floats
+from riskbench.data.cells import LETTER, Cells, Texts, matches, parts
+
+CURRENCY = (
+    r"(?:US|AU?|CA?|NZ|HK|S|R)?[$¢£¥₠-₿]|USD|EUR|GBP|CHF|JPY|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|ZAR"
+    r"|INR|CNY|BRL|MXN|SGD|HKD|kr\.?|zł|Kč|Rs\.?"
+)
+DRESSED = (
+    rf"(?P<open>\(?) ?(?P<sign>[-+]?) ?(?P<before>{CURRENCY})? ?(?P<inner>[-(]?) ?"
+    r"(?P<body>[\d.,](?:[\d.,' ]*\d)?\.?(?:e[-+]?\d+)?|-)(?P<shut>\)?)"
+    rf"(?: ?(?P<after>%|{CURRENCY})| (?P<unit>{LETTER}(?:{LETTER}|[/.])*[23]?))? ?(?P<close>[-)]?)"
+)
+BODY = r"(?:(?:\d+|[1-9]\d{0,2}(?:[G' ]\d{3})+|[1-9]\d?(?:G\d\d)+G\d{3})(?:D\d*)?|D\d+)(?:e[-+]?\d+)?"
+MARKS = {"point": (r"\.", ","), "comma": (",", r"\.")}  # Decimal, then thousands.
+
+
+@dataclass(frozen=True)
+class Readings:
+    """Each distinct text as a number under either decimal mark; NaN where it is not one."""
+
+    point: Floats
+    comma: Floats
+    implied: str = ""  # The mark that the spellings imply, where both readings work.
+    unit: str = ""
+
+    @property
+    def either(self) -> Bools:
+        return np.asarray(~np.isnan(self.point) | ~np.isnan(self.comma))
+
+    @property
+    def differ(self) -> Bools:
+        return np.asarray(np.abs(self.point - self.comma) > 0)
+
+    @property
+    def mark(self) -> str:
+        """The decimal mark that these texts prove, if they do."""
+        lead = int(np.isnan(self.comma).sum()) - int(np.isnan(self.point).sum())
+        return "point" if lead > 0 else "comma" if lead < 0 else self.implied
+
+    def under(self, mark: str) -> Floats:
+        return self.comma if mark == "comma" else self.point
+
+
+def read_numbers(cells: Cells, blank: Bools | None = None) -> Readings:
+    """`blank` marks the texts that stand for no value."""
+    texts = cells.texts if blank is None else pc.if_else(blank, None, cells.texts)
+    stored = ~np.isnan(cells.exact)
+    readings = _plain(texts) if not stored.any() else None
+    readings = readings or _dressed(pc.if_else(stored, "", texts.fill_null("")))
+    point, comma = (np.where(stored, cells.exact, v) for v in (readings.point, readings.comma))
+    point[np.isinf(point)] = comma[np.isinf(comma)] = np.nan
+    return Readings(point, comma, readings.implied, readings.unit)
+
+
+def _floats(texts: Texts) -> Floats:
+    return np.asarray(texts.cast(pa.float64()).to_numpy(zero_copy_only=False))
+
+
+def _plain(texts: Texts) -> Readings | None:
+    """The quick way, for texts that a program wrote and that need no thought."""
+    try:
+        values = _floats(texts)
+    except pa.ArrowInvalid:
+        return None
+    pointed = pc.match_substring(texts, ".").fill_null(False)
+    if matches(texts.filter(pointed)[:1000], r"[-+]?[1-9]\d{0,2}\.\d{3}").all() and pointed.true_count:
+        return None
+    return Readings(values, np.where(pointed.to_numpy(zero_copy_only=False), np.nan, values))
+
+
+def _dressed(texts: Texts) -> Readings:
+    if not pc.all(pc.string_is_ascii(texts)).as_py():
+        texts = pc.utf8_normalize(texts, "NFKC")
+        texts = pc.replace_substring_regex(texts, "[−–—]", "-")
+        texts = pc.replace_substring(texts, "’", "'")
+    part = parts(pc.replace_substring_regex(texts, r"^'|^=\x22|\x22$|( ) +", r"\1"), DRESSED)
+    body = part["body"]
+    signs = _joined(*(part[name] for name in ("open", "sign", "inner", "shut", "close")))
+    scale = np.where(matches(signs, r"\+?"), 1.0, np.where(matches(signs, r"-|\(\)"), -1, np.nan))
+    units = _joined(part["before"], part["after"], part["unit"])
+    unit, odd = _unit(pc.utf8_lower(units), ~matches(body, ""), ~matches(part["unit"], ""))
+    scale[odd] = np.nan
+    percent = matches(part["after"], "%")
+    nil = matches(body, "-") & ~matches(units, "")  # Accounting format writes zero as "$ -".
+
+    def under(decimal: str, thousands: str) -> Floats:
+        valid = matches(body, BODY.replace("D", decimal).replace("G", thousands))
+        digits = pc.replace_substring_regex(body, f"[{thousands}' ]", "")
+        digits = pc.if_else(valid, pc.replace_substring(digits, ",", "."), None)
+        values = _floats(digits) * scale
+        return np.where(nil, 0.0, np.where(percent, values / 100, values))
+
+    return Readings(under(*MARKS["point"]), under(*MARKS["comma"]), _implied(body), unit)
+
+
+def _joined(*columns: Texts) -> Texts:
+    return pc.binary_join_element_wise(*columns, pa.scalar("", columns[0].type))
+
+
+def _unit(units: Texts, numeric: Bools, worded: Bools) -> tuple[str, Bools]:
+    """The column's unit, and the texts at odds with it. A word counts only if most carry it."""
+    named = numeric & ~matches(units, "")
+    if not named.any():
+        return "", named
+    tally = pc.value_counts(units.filter(named)).to_pylist()
+    unit = max(tally, key=lambda entry: entry["counts"])["values"]
+    same = np.asarray(pc.equal(units, unit).to_numpy(zero_copy_only=False))
+    if worded[same].any() and same.sum() < 0.9 * numeric.sum():
+        return "", named
+    return (unit if worded[same].any() else ""), named & ~same
+
+
+def _implied(body: Texts) -> str:
+    """3,410 beside 106 has a thousands mark: a format that pads decimals would write 106,000."""
+    if matches(body, r"[1-9]\d{0,2}").any() and not matches(body, r"\d{4,}").any():
+        for mark, (_, thousands) in MARKS.items():
+            if matches(body, rf"[1-9]\d{{0,2}}{thousands}\d\d0").any():
+                return mark
+    return ""

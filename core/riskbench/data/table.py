@@ -1,0 +1,198 @@
+"""Finds the table in a grid: its header, and its rows without titles, units, totals or footers."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from riskbench.arrays import Bools, Ints
+from riskbench.data.cells import Cells, Grid, folded, letters, matches
+from riskbench.data.columns import MISSING
+from riskbench.data.dates import read_dates
+from riskbench.data.numbers import read_numbers
+from riskbench.errors import UserError, listed
+
+HEAD = 300
+SUMS = r"totals?|totaux|totale|totaal|gesamt\w*|summe|somme|sum"
+TOTAL = rf"(?:grand |sub-? ?|overall )?(?:{SUMS})(?:[ :(].*)?|.+ (?:sub-?)?total:?"
+SUMMARY = rf"{TOTAL}|(?:average|mean|count|all|min|max|median):?"
+RULE = r"[-=_*+:| ]{3,}"
+
+
+@dataclass(frozen=True)
+class Found:
+    columns: dict[str, Cells]
+    lines: Ints
+    notes: list[str]
+    overlong: Bools  # Rows with more cells than the header.
+
+
+def find_table(grid: Grid, header_line: int | None) -> Found:
+    filled = np.array([column.filled for column in grid.columns])
+    count = filled.sum(axis=0, dtype=np.int16)
+    used = np.flatnonzero(count)
+    if len(used) < 2:
+        raise UserError("A table needs a header and at least one row of data.")
+    live = filled[:, used[-5 * HEAD :]].mean(axis=1) > 0.4
+    header = _header(grid, used[:HEAD], filled, live, header_line)
+    start = header if header_line == 0 else header + 1
+    body = used[used >= start]
+    numeric = _numeric(grid, body[1:HEAD])
+    if header_line is None and numeric.any() and _values(grid.row(header))[numeric].all():
+        start, body = header, used[used >= header]
+    names = _names(grid, header) if start > header else [""] * len(grid.columns)
+    aside = {"title": used[used < header]}
+    if len(body) > 1 and _is_units(grid, body, numeric):
+        aside["units"], body = body[:1], body[1:]
+    end = _end(grid, body, count, int(live.sum()), numeric)
+    aside["total or footer"], body = body[end:], body[:end]
+    inner = _interruptions(grid, body, filled, count, header if start > header else None)
+    aside["subtotal or heading"], body = body[inner], body[~inner]
+    if not len(body):
+        raise UserError("A table needs a header and at least one row of data.")
+    notes = [
+        f"Set aside as {kind} rows: {line_list(grid.lines[rows])}."
+        for kind, rows in aside.items()
+        if len(rows)
+    ]
+    width = len(names) if grid.widths is None or start == header else grid.widths[header]
+    wanted = {}
+    for number, name in enumerate(names[:width]):
+        label = f"Column {letters(grid.left + number)}"
+        share = 1 if name else filled[number, body].mean()
+        if share > 0.5 or (share and start == header):
+            wanted[number] = name or label
+        elif share:
+            notes.append(f"{label} has no name and few values, and was left out.")
+    distinct = unique_names(list(wanted.values()), notes)
+    columns = {name: grid.columns[n].take(body) for n, name in zip(wanted, distinct, strict=True)}
+    return Found(columns, grid.lines[body], notes, filled[width:, body].any(axis=0))
+
+
+def line_list(lines: Ints) -> str:
+    return f"line{'s' * (len(lines) > 1)} {listed(lines[:9].tolist() if len(lines) < 9 else lines)}"
+
+
+def unique_names(names: list[str], notes: list[str]) -> list[str]:
+    """Number the repeats of a name."""
+    taken: dict[str, None] = {}
+    for name in names:
+        label, number = name, 1
+        while label in taken or (number > 1 and label in names):
+            number += 1
+            label = f"{name} ({number})"
+        if number > 1:
+            notes.append(f'Another column is also called "{name}". It is "{label}" here.')
+        taken[label] = None
+    return list(taken)
+
+
+def _values(texts: list[str]) -> Bools:
+    """Which texts are numbers or dates."""
+    cells = Cells.of_values(texts)
+    return np.asarray((read_numbers(cells).either | read_dates(cells.texts).either)[cells.codes])
+
+
+def _numeric(grid: Grid, rows: Ints) -> Bools:
+    """Which columns hold mainly numbers or dates on these rows."""
+    texts = [text for column in grid.columns for text in column.take(rows).words()]
+    shape = len(grid.columns), len(rows)
+    known = np.array([text.lower() not in MISSING for text in texts], dtype=bool).reshape(shape)
+    return np.asarray(_values(texts).reshape(shape).sum(axis=1) > 0.7 * known.sum(axis=1))
+
+
+def _header(grid: Grid, rows: Ints, filled: Bools, live: Bools, line: int | None) -> int:
+    """The first row that spans the table, unless the next does so better."""
+    if line:
+        if line not in grid.lines[filled.any(axis=0)]:
+            raise UserError(f"source.header must be a line with names on it, but is {line}.")
+        return int(np.searchsorted(grid.lines, line))
+    span = filled[:, rows][live].sum(axis=0)
+    for place, row in enumerate(rows[:-1]):
+        texts = [text for text in grid.row(row) if text]
+        remark = texts[0].endswith(":") or texts[0].startswith("# ") or re.fullmatch(RULE, texts[0])
+        if remark or span[place] < min(live.sum(), max(2, 0.6 * live.sum())):
+            continue
+        following = [text for text in grid.row(rows[place + 1]) if text]
+        worded = not _values(following).any() and not re.fullmatch(RULE, following[0])
+        grouped = span[place] < span[place + 1] or len(set(texts)) < len(texts) / 1.5
+        if not (worded and (grouped or rows[place + 1] > row + 1)):
+            return int(row)
+    return int(rows[0])
+
+
+def _names(grid: Grid, header: int) -> list[str]:
+    """The header's texts. The row above fills gaps and tells repeated names apart."""
+    names = [" ".join(text.split()) for text in grid.row(header)]
+    above = grid.row(header - 1) if header else []
+    if sum(map(bool, above)) < 2:
+        return names
+    repeats, group = Counter(names), ""
+    for number, name in enumerate(names):
+        group = above[number] or group
+        if not name:
+            names[number] = above[number]
+        elif repeats[name] > 1:
+            names[number] = f"{group} {name}".strip()
+    return names
+
+
+def _is_units(grid: Grid, body: Ints, numeric: Bools) -> bool:
+    """Whether the first row has words over the numbers, and nothing that passes for data."""
+    texts = grid.row(body[0])
+    words = np.array([text.lower() not in MISSING for text in texts])
+    if _values(texts).any() or not (words & numeric).any():
+        return False
+    bracketed = all(text[0] in "([" for text, word in zip(texts, words, strict=True) if word)
+    return bool(bracketed or (words & numeric).sum() > 1 or not (words & ~numeric).any())
+
+
+def _end(grid: Grid, body: Ints, count: Ints, width: int, numeric: Bools) -> int:
+    """How many of `body` come before the totals and footers."""
+    end = len(body)
+    for place in range(len(body) - 1, max(0, len(body) - 30), -1):
+        row = body[place]
+        texts = grid.row(row)
+        first = next(number for number, text in enumerate(texts) if text)
+        column, is_value = grid.columns[first], _values(texts)
+        alone = not is_value[first] and column.counts[column.codes[row]] < 3
+        if alone and re.fullmatch(SUMMARY, texts[first], re.IGNORECASE):
+            data_follow = end > place + 1 and count[body[place + 1 : end]].max() >= max(2, width)
+            end = end if data_follow else place
+        elif alone and count[row] <= max(1, width / 2) and width > 1:
+            # After a gap a remark may hold a figure; straight after the data it may not.
+            after_gap = (np.diff(body[max(place - 3, 0) : place + 1]) > 1).any()
+            if end == place + 1 and (after_gap or not (is_value & numeric).any()):
+                end = place
+        elif count[row] >= width:
+            break
+    return end
+
+
+def _interruptions(grid: Grid, body: Ints, filled: Bools, count: Ints, header: int | None) -> Bools:
+    """Subtotals, rules, comments and repeats of the header among the rows."""
+    found = np.zeros(len(body), dtype=bool)
+    if not len(body):
+        return found
+    first = int(np.argmax(filled[:, body[:HEAD]].mean(axis=1) > 0.5))
+    lead = grid.columns[first]
+    codes = lead.codes[body]
+    names = grid.row(header) if header is not None else []
+    if names and lead.counts[lead.codes[header]] > 1:
+        for place in np.flatnonzero(codes == lead.codes[header])[:5000]:
+            found[place] = list(map(folded, grid.row(body[place]))) == list(map(folded, names))
+    for place in range(min(2, len(body))):
+        found[place] |= all(re.fullmatch(RULE, text) for text in grid.row(body[place]) if text)
+    # A subtotal leaves blank something that every row of data has.
+    gaps = ~filled[:, body]
+    sparse = np.flatnonzero(gaps[gaps.mean(axis=1) < 0.5].any(axis=0))
+    marked = np.zeros(len(sparse), dtype=bool)
+    for column in grid.columns[first : first + 3]:
+        cells = column.take(body[sparse])
+        marked |= matches(cells.texts, f"{TOTAL}|{RULE}")[cells.codes]
+        marked |= matches(cells.texts, "#.*|//.*")[cells.codes] & (count[body[sparse]] == 1)
+    if marked.any():
+        always = ~np.delete(gaps, sparse[marked], axis=1).any(axis=1)
+        found[sparse[marked & gaps[always][:, sparse].any(axis=0)]] = True
+    return found

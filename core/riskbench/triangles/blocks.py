@@ -1,0 +1,171 @@
+"""Finds the triangles laid out on a sheet: a run of periods over a run of periods."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+
+from riskbench.data.cells import Cells, Grid
+from riskbench.data.numbers import read_numbers
+from riskbench.data.table import SUMMARY
+from riskbench.triangles.periods import Period, read_periods, step_of
+
+MOST_CELLS = 2_000_000  # Past this, only the top of a sheet is searched for headers.
+NOT_DATA = rf"{SUMMARY}|.*(?:av[eg]|factor|ratio|ldf|cdf|prior|select|source|note|earlier).*"
+
+
+@dataclass(frozen=True)
+class Block:
+    """Positions are those of `grid`. A block may lack its header, its labels or both."""
+
+    grid: Grid = field(repr=False)
+    cells: Sequence[Sequence[str]] = field(repr=False)  # The grid's texts, by row.
+    header: int | None
+    side: int | None  # The column of labels.
+    rows: Sequence[int]
+    columns: Sequence[int]
+    title: str = ""
+    aside: Sequence[int] = ()  # Rows of totals and remarks.
+
+    @property
+    def sheet(self) -> str:
+        return self.grid.sheet
+
+    @property
+    def range(self) -> str:
+        top = self.rows[0] if self.header is None else self.header
+        left = self.columns[0] if self.side is None else self.side
+        return f"{self.grid.address(top, left)}:{self.grid.address(self.rows[-1], self.columns[-1])}"
+
+    @property
+    def place(self) -> str:
+        return f"{self.sheet}!{self.range}" if self.sheet else self.range
+
+    @property
+    def label(self) -> str:
+        return f"{self.title} ({self.place})" if self.title else self.place
+
+
+def find_blocks(grid: Grid, dates: str | None = None) -> list[Block]:
+    size = len(grid) * len(grid.columns)
+    if size > MOST_CELLS or not _has_header(grid, dates):
+        return _bare(grid, grid.head(len(grid))) if len(grid) < 2000 else []
+    cells = grid.head(len(grid))
+    live = [number for number, column in enumerate(grid.columns) if column.filled.any()]
+    blocks: list[Block] = []
+    for row in range(len(cells) - 1):
+        busy = {c for block in blocks if block.rows[-1] >= row for c in block.columns}
+        free = [column for column in live if column not in busy]
+        for run in _runs(cells[row], free, dates, shortest=2 if len(live) < 4 else 3):
+            if block := _under(grid, cells, row, run, dates):
+                blocks.append(replace(block, title=_title(block, blocks)))
+    return blocks or _bare(grid, cells)
+
+
+def _has_header(grid: Grid, dates: str | None) -> bool:
+    """A long table with no run of periods near its top is not worth searching."""
+    live = [number for number, column in enumerate(grid.columns) if column.filled.any()]
+    return len(grid) < 1000 or any(any(_runs(row, live, dates, 3)) for row in grid.head(100))
+
+
+def _runs(row: Sequence[str], live: list[int], dates: str | None, shortest: int) -> Iterator[list[int]]:
+    """The columns of each run of periods in order."""
+    periods = dict(zip(live, read_periods([row[column] for column in live], dates), strict=True))
+    for kind, group in groupby(live, lambda column: (p := periods[column]) and p.kind):
+        run = list(group)
+        places = [period.place for column in run if (period := periods[column])]
+        if kind and len(run) >= shortest and _in_order(places, kind):
+            yield run
+
+
+def _in_order(places: list[int], kind: str) -> bool:
+    """Ages must be nearly even too, or a row of rising amounts would pass for them."""
+    if len(set(places)) < len(places):
+        return False
+    ordered = sorted(places)
+    gaps = [b - a for a, b in zip(ordered, ordered[1:], strict=False)]
+    even = max(map(gaps.count, gaps)) > len(gaps) / 2
+    return even and (kind != "count" or (ordered[0] <= 36 and min(gaps) <= 12))
+
+
+def _under(
+    grid: Grid, cells: Sequence[Sequence[str]], header: int, run: list[int], dates: str | None
+) -> Block | None:
+    """The block under a header, labelled by the nearest column of periods on its left."""
+    for side in range(run[0] - 1, max(run[0] - 6, -1), -1):
+        if cells[header][side] and read_periods([cells[header][side]])[0]:
+            break
+        rows, aside = _rows(cells, header, side, run, dates)
+        periods = [p for p in read_periods([cells[row][side] for row in rows], dates) if p]
+        places = [period.place for period in periods]
+        step = step_of(places)
+        if len(set(places)) > 1 and (periods[0].kind != "count" or (step and step <= 12)):
+            return Block(grid, cells, header, side, rows, run, aside=aside)
+    return None
+
+
+def _rows(
+    cells: Sequence[Sequence[str]], header: int, side: int, run: list[int], dates: str | None
+) -> tuple[list[int], list[int]]:
+    """The rows of data under a header, and those set aside."""
+    below = range(header + 1, len(cells))
+    periods: list[Period | None] = read_periods([cells[row][side] for row in below], dates)
+    rows, aside, seen, names = [], [], set(), [cells[header][column] for column in run]
+    for row, period in zip(below, periods, strict=True):
+        label, values = cells[row][side], [cells[row][column] for column in run]
+        key = (label, *cells[row][:side])
+        summary = re.fullmatch(NOT_DATA, label, re.IGNORECASE)
+        if not period and values[:2] == names[:2]:
+            break
+        if period and not summary and (any(values) or (rows and rows[-1] == row - 1)):
+            if rows and key in seen and aside and aside[-1] > rows[-1]:
+                break
+            rows.append(row)
+            seen.add(key)
+        elif rows and rows[-1] == row - 1 and any(values) and re.search(r"\d", label) and not summary:
+            rows.append(row)  # A mistyped label, which is then refused by its line.
+        elif label or any(values):
+            if rows and any(_runs(cells[row], run, dates, 3)):
+                break
+            aside.append(row)
+        if not rows and len(aside) > 3:
+            break
+    return rows, aside
+
+
+def _title(block: Block, earlier: list[Block]) -> str:
+    """The nearest words above a block, or in its corner."""
+    assert block.header is not None
+    assert block.side is not None
+    taken = {row for other in earlier if block.columns[0] in other.columns for row in other.rows}
+    lines = []
+    for row in range(block.header - 1, max(block.header - 5, -1), -1):
+        texts = [text for text in block.cells[row][block.side : block.columns[-1] + 1] if text]
+        if row in taken or len(texts) > 3:
+            break
+        lines += texts[:1]
+    return ", ".join(lines[::-1])[:100]
+
+
+def _bare(grid: Grid, cells: Sequence[Sequence[str]]) -> list[Block]:
+    """A staircase of numbers that lacks a header, labels or both."""
+    stacked = Cells.stacked(grid.columns)
+    numeric = read_numbers(stacked).either[stacked.codes].reshape(len(grid.columns), -1).T
+    rows = [int(row) for row in numeric.any(axis=1).nonzero()[0]]
+    columns = [int(column) for column in numeric.any(axis=0).nonzero()[0]]
+    if len(rows) < 3 or len(columns) < 3:
+        return []
+    header = side = None
+    if list(_runs(cells[rows[0]], columns, None, 3)) == [columns]:
+        header, *rows = rows
+    elif rows[0] and all(cells[rows[0] - 1][column] for column in columns):
+        return []  # Named columns make it a table.
+    for column in (columns[0], columns[0] - 1):
+        labels = [cells[row][column] for row in rows]
+        if column >= 0 and list(_runs(labels, list(range(len(rows))), None, len(rows))):
+            side, columns = column, [other for other in columns if other != column]
+            break
+    known = [[cells[row][column] not in ("", "0", "-", "NA") for column in columns] for row in rows]
+    lengths = [max((n for n, held in enumerate(row, 1) if held), default=0) for row in known]
+    stairs = lengths == sorted(lengths, reverse=True) and len(set(lengths)) > 2
+    return [Block(grid, cells, header, side, rows, columns)] if stairs else []
