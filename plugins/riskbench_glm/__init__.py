@@ -3,9 +3,9 @@
 from typing import Any
 
 from riskbench import Model, hook
-from riskbench_glm.models import Glm
+from riskbench_glm.models import Glm, Tariff
 
 
 @hook
 def riskbench_models() -> list[Model[Any]]:
-    return [Glm()]
+    return [Glm(), Tariff()]

@@ -2,6 +2,7 @@
 
 from riskbench import Context, Fitted, Model, Train
 from riskbench_glm.glm.options import GlmOptions
+from riskbench_glm.tariff.options import TariffOptions
 
 
 class Glm(Model[GlmOptions]):
@@ -15,3 +16,17 @@ class Glm(Model[GlmOptions]):
         from riskbench_glm.glm.fit import fit_glm
 
         return fit_glm(train, options)
+
+
+class Tariff(Model[TariffOptions]):
+    id = "tariff"
+    label = "Tariff"
+    summary = (
+        "Rating tables short enough to file, with bands, groups and interactions found for you."
+    )
+    options = TariffOptions
+
+    def fit(self, train: Train, options: TariffOptions, context: Context) -> Fitted:
+        from riskbench_glm.tariff.fit import fit_tariff
+
+        return fit_tariff(train, options)

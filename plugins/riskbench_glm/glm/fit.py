@@ -1,5 +1,7 @@
 """Maximum likelihood, steadied by a weak prior only where the data leave no finite answer."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from riskbench import Floats, Train, listed
@@ -26,6 +28,12 @@ LEAST_CLAIMS, LEAST_ROWS = 5, 2  # For each coefficient, below which every one i
 RUNAWAY = 10.0  # A standard error on the log or logit scale that only separation gives.
 
 
+class Found(NamedTuple):
+    solution: Solution
+    mean: Floats  # By row.
+    inverse: Floats  # Of Fisher's information.
+
+
 def fit_glm(train: Train, options: GlmOptions) -> FittedGlm:
     return estimate(columns_of(train, options), claims_in(train), options)
 
@@ -42,16 +50,16 @@ def estimate(columns: Columns, claims: float, options: GlmOptions) -> FittedGlm:
     else:
         ridge = unit * np.array([column.one_sided for column in columns.items])
         try:
-            solution, inverse = _solved(columns, ridge)
-            trouble = "Separation" if _ran_away(columns, solution, inverse) else ""
+            found = _solved(columns, ridge)
+            trouble = "Separation" if _ran_away(columns, found) else ""
         except np.linalg.LinAlgError:
             trouble = "Separation"
     if trouble:
         done = "The data cannot settle every coefficient, so a prior shrinks them all to the base."
         columns.rulings.append((trouble, "All", count - 1, done))
         ridge = np.append(0, np.full(count - 1, unit * len(columns.grids)))
-        solution, inverse = _solved(columns, ridge)
-    return _fitted(columns, solution, inverse, count - inverse.diagonal() @ ridge, options)
+        found = _solved(columns, ridge)
+    return _fitted(columns, found, count - float(found.inverse.diagonal() @ ridge), options)
 
 
 def _drop_aliased(columns: Columns) -> None:
@@ -66,33 +74,29 @@ def _drop_aliased(columns: Columns) -> None:
     columns.keep(kept)
 
 
-def _solved(columns: Columns, ridge: Floats) -> tuple[Solution, Floats]:
-    """The fit, and the inverse of its Fisher information."""
+def _solved(columns: Columns, ridge: Floats) -> Found:
     design, basis = columns.design, columns.basis
     solution = minimise(design, basis, Penalty(ridge), at_mean(design, basis, columns.offset))
+    mean = rates(design.task, design.by_row(solution.values).predictor)
     if design.task.family in ("gaussian", "gamma"):
         gram = design.crossed
     else:
-        mean = rates(design.task, solution.sweep.predictor)
         gram = design.gram(design.weight * information(design.task, mean))
-    return solution, solve(project(gram, basis) + np.diag(ridge), np.eye(len(ridge)))
+    return Found(solution, mean, solve(project(gram, basis) + np.diag(ridge), np.eye(len(ridge))))
 
 
-def _ran_away(columns: Columns, solution: Solution, inverse: Floats) -> bool:
-    design = columns.design
+def _ran_away(columns: Columns, found: Found) -> bool:
+    design, ends = columns.design, (found.mean.min(), found.mean.max())
     if design.task.family in ("gaussian", "gamma"):
-        return not solution.converged
-    reach = np.abs(solution.sweep.predictor - link(design.task, design.mean)).max()
-    vague = inverse.diagonal().max() * design.noise > RUNAWAY**2
-    return not solution.converged or bool(vague and reach > RUNAWAY)
+        return not found.solution.converged
+    reach = max(abs(link(design.task, end) - link(design.task, design.mean)) for end in ends)
+    vague = found.inverse.diagonal().max() * design.noise > RUNAWAY**2
+    return not found.solution.converged or bool(vague and reach > RUNAWAY)
 
 
-def _fitted(
-    columns: Columns, solution: Solution, inverse: Floats, parameters: float, options: GlmOptions
-) -> FittedGlm:
-    design, basis = columns.design, columns.basis
-    mean = rates(design.task, solution.sweep.predictor)
-    figures = statistics(design, mean, float(parameters))
+def _fitted(columns: Columns, found: Found, parameters: float, options: GlmOptions) -> FittedGlm:
+    design, basis, (solution, mean, inverse) = columns.design, columns.basis, found
+    figures = statistics(design, mean, parameters)
     covariance = inverse * figures.dispersion
     errors = np.sqrt(np.maximum(basis.multiply(basis @ covariance).sum(axis=1), 0))
     rating = Rating.of(design, columns.grids, solution.values, errors)

@@ -56,15 +56,17 @@ class Axis:
         return np.array(cells, np.int32).take(column.cat.codes.to_numpy()), None
 
     def place(self, numbers: Floats) -> tuple[Ints, Floats | None]:
-        numbers, missing = np.array(numbers, float), np.isnan(numbers)
-        cells = count_reached(np.array(self.points[1:-1] if self.slides else self.points), numbers)
-        share = None
-        if self.slides:
-            share = (numbers - self.points.take(cells)) / np.diff(self.points).take(cells)
-            if self.kind == "spline":
-                np.clip(share, 0, 1, out=share)
-            share[missing] = 0
-        cells[missing] = self.spare
+        inner = np.array(self.points[1:-1] if self.slides else self.points)
+        numbers = np.ascontiguousarray(numbers, float).view()
+        numbers.flags.writeable = False  # One compiled signature then serves every caller.
+        cells = count_reached(inner, numbers, self.spare)
+        if not self.slides:
+            return cells, None
+        share = numbers - self.points.take(cells, mode="clip")
+        share /= np.diff(self.points).take(cells, mode="clip")
+        if self.kind == "spline":
+            np.clip(share, 0, 1, out=share)
+        share[cells == self.spare] = 0
         return cells, share
 
 

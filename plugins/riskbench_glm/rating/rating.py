@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from riskbench import Floats, Rows, Task
+from riskbench import Floats, Rows, Task, Train
 from riskbench_glm.rating.axes import Grid, locate
 from riskbench_glm.rating.links import rates
 from riskbench_glm.solver.design import Design
@@ -47,7 +47,7 @@ class Rating:
         )
         return cls(design.task, float(values[0]), terms)
 
-    def balanced(self, design: Design, mean: Floats) -> Self:
+    def balanced(self, design: Design | Train, mean: Floats) -> Self:
         """Scaled to the training total, which gamma and Tweedie fits do not reach unaided."""
         if not self.task.per_unit:
             return self

@@ -4,26 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from riskbench import Floats, Ints, Task, Train, UserError
 from riskbench_glm.rating.axes import Grid, cells_in, locate
 from riskbench_glm.solver import kernels
+from riskbench_glm.solver.packing import Packed, pack
 
 MOST_CELLS = 6_000  # The Gram matrix is dense.
-
-
-@dataclass(frozen=True)
-class Sweep:
-    """What one pass over the rows finds. The loss is half the deviance, less a constant."""
-
-    loss: float
-    gradient: Floats  # By cell.
-    predictor: Floats  # These three are by row.
-    slope: Floats
-    curvature: Floats
 
 
 @dataclass(frozen=True)
@@ -34,8 +24,8 @@ class Design:
     rate: Floats
     weight: Floats
     spans: tuple[slice, ...]  # The cells of each grid.
-    size: int
-    codes: Ints
+    slots: tuple[slice, ...]  # The same, in the order of `codes`.
+    codes: Ints  # Grids by rows, with those that slide first.
     shares: Floats
 
     @classmethod
@@ -48,20 +38,28 @@ class Design:
             )
         sliding = [k for k, grid in enumerate(grids) if grid[0].slides]
         order = [*sliding, *(k for k in range(len(grids)) if k not in sliding)]
-        codes = np.zeros((len(train), len(grids) + 1), np.uint16)
-        shares = np.empty((len(train), len(sliding)))
+        codes = np.empty((len(grids), len(train)), np.uint16)
+        shares = np.empty((len(sliding), len(train)))
         for slot, k in enumerate(order):
-            cells, share = locate(grids[k], train)
-            codes[:, slot] = cells + ends[k]
+            codes[slot], share = locate(grids[k], train)
+            codes[slot] += ends[k]
             if share is not None:
-                shares[:, slot] = share
+                shares[slot] = share
         spans = tuple(slice(*pair) for pair in pairwise(ends))
         rate, weight = np.array(train.rate, float), np.array(train.weight, float)
-        return cls(train.task, rate, weight, spans, ends[-1], codes, shares)
+        return cls(train.task, rate, weight, spans, tuple(spans[k] for k in order), codes, shares)
 
     def take(self, index: Ints) -> Self:
         by_row = ("rate", "weight", "codes", "shares")
-        return replace(self, **{name: getattr(self, name).take(index, axis=0) for name in by_row})
+        return replace(self, **{name: getattr(self, name).take(index, axis=-1) for name in by_row})
+
+    @property
+    def size(self) -> int:
+        return int(self.spans[-1].stop) if self.spans else 1
+
+    def cells(self, grid: int) -> Ints:
+        """Each row's cell within one grid."""
+        return np.asarray(self.codes[self.slots.index(self.spans[grid])] - self.spans[grid].start)
 
     @cached_property
     def mean(self) -> float:
@@ -73,25 +71,47 @@ class Design:
         spread = self.weight @ np.square(self.rate - self.mean) / len(self.rate)
         return float(spread / variance(self.task, np.array(self.mean))) or 1.0
 
-    def sweep(self, values: Floats) -> Sweep:
-        """One pass, with `values` giving each cell's share of the linear predictor."""
-        family, rows = kernels.FAMILIES.index(self.task.family), np.empty((3, len(self.rate)))
-        # A missing number has its term's last cell, and slides none of the way to one more.
-        padded, power = np.append(values, 0.0), float(self.task.power)
-        loss, gradient = kernels.sweep(
-            self.codes, self.shares, padded, family, power, self.rate, self.weight, rows
-        )
-        return Sweep(loss, gradient[:-1], *rows)
+    def sweep(self, values: Floats) -> tuple[float, Floats]:
+        """Half the deviance less a constant, and its gradient, given each cell's effect."""
+        return self._pass(values, np.empty((3, 0)))
+
+    def by_row(self, values: Floats) -> "ByRow":
+        filled = np.empty((3, len(self.rate)))
+        self._pass(values, filled)
+        return ByRow(*filled)
 
     def gram(self, weight: Floats) -> Floats:
         """X'WX, by cell. Row 0 holds each cell's total weight."""
+        # A missing number has its grid's last cell, and slides none of the way to one more.
         half = kernels.gram(self.codes, self.shares, weight, self.size + 1)[:-1, :-1]
-        return np.asarray(half + half.T)
+        whole = np.asarray(half + half.T)
+        if self.spans:
+            whole[0] = whole[:, 0] = whole[self.spans[0]].sum(axis=0)
+        whole[0, 0] = weight.sum()
+        return whole
 
     @cached_property
     def crossed(self) -> Floats:
         """The Gram matrix under the rows' own weights."""
         return self.gram(self.weight)
+
+    @cached_property
+    def _packed(self) -> Packed:
+        return pack(self.codes, self.slots, len(self.shares), self.size)
+
+    def _pass(self, values: Floats, filled: Floats) -> tuple[float, Floats]:
+        codes, unpack = self._packed
+        family, power = kernels.FAMILIES.index(self.task.family), float(self.task.power)
+        loss, gradient = kernels.sweep(
+            codes, self.shares, unpack @ values, family, power, self.rate, self.weight, filled
+        )
+        return loss, gradient @ unpack
+
+
+class ByRow(NamedTuple):
+    predictor: Floats
+    slope: Floats
+    curvature: Floats
 
 
 def variance(task: Task, mean: Floats) -> Floats:

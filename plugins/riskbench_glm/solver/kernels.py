@@ -14,32 +14,54 @@ import numpy as np
 from riskbench import Floats, Ints
 
 FAMILIES = ("gaussian", "poisson", "gamma", "tweedie", "binomial")
+RUN = 512  # Rows taken through each stage together, few enough to stay in cache.
+SERIES = tuple(1 / math.factorial(k) for k in range(12, -1, -1))
 F = TypeVar("F", bound=Callable[..., Any])
 
 
 def compiled(function: F) -> F:
-    return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    jit = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"})
+    return cast(F, jit(function))
 
 
 @compiled
-def _row(family: int, power: float, y: float, eta: float) -> tuple[float, float, float]:
+def _exp(x: float) -> float:
+    """The series for exp(x / 64), squared six times. Unlike the C library's, it vectorises."""
+    z, total = min(max(x, -700.0), 700.0) / 64, 0.0
+    for k in range(13):
+        total = total * z + SERIES[k]
+    for _ in range(6):
+        total *= total
+    return total
+
+
+@compiled
+def _losses(family: int, power: float, y: Floats, eta: Floats, out: Floats) -> None:
     """Half the unit deviance, less a constant, with its two derivatives in the linear predictor."""
+    loss, slope, curvature = out[0], out[1], out[2]
     if family == 0:
-        return (eta - y) ** 2 / 2, eta - y, 1.0
-    if family == 1:
-        mu = math.exp(eta)
-        return mu - y * eta, mu - y, mu
-    if family == 2:
-        ratio = y * math.exp(-eta)
-        return ratio + eta, 1 - ratio, ratio
-    if family == 3:
-        rise = math.exp((2 - power) * eta)
-        fall = y * math.exp((1 - power) * eta) if y > 0 else 0.0
-        loss = rise / (2 - power) + fall / (power - 1)
-        return loss, rise - fall, (2 - power) * rise + (power - 1) * fall
-    odds = math.exp(-abs(eta))
-    mu = (1 if eta > 0 else odds) / (1 + odds)
-    return max(eta, 0) + math.log(1 + odds) - y * eta, mu - y, odds / (1 + odds) ** 2
+        for i in range(len(y)):
+            loss[i], slope[i], curvature[i] = (eta[i] - y[i]) ** 2 / 2, eta[i] - y[i], 1.0
+    elif family == 1:
+        for i in range(len(y)):
+            mu = _exp(eta[i])
+            loss[i], slope[i], curvature[i] = mu - y[i] * eta[i], mu - y[i], mu
+    elif family == 2:
+        for i in range(len(y)):
+            ratio = y[i] * _exp(-eta[i])
+            loss[i], slope[i], curvature[i] = ratio + eta[i], 1 - ratio, ratio
+    elif family == 3:
+        up, down = 2 - power, power - 1
+        for i in range(len(y)):
+            rise, fall = _exp(up * eta[i]), y[i] * _exp(-down * eta[i])
+            loss[i], slope[i] = rise * (1 / up) + fall * (1 / down), rise - fall
+            curvature[i] = up * rise + down * fall
+    else:
+        for i in range(len(y)):
+            odds = math.exp(-abs(eta[i]))
+            loss[i] = max(eta[i], 0) + math.log(1 + odds) - y[i] * eta[i]
+            slope[i] = (1 if eta[i] > 0 else odds) / (1 + odds) - y[i]
+            curvature[i] = odds / (1 + odds) ** 2
 
 
 @compiled
@@ -51,77 +73,88 @@ def sweep(
     power: float,
     rate: Floats,
     weight: Floats,
-    rows: Floats,
+    by_row: Floats,
 ) -> tuple[float, Floats]:
-    """The loss and its gradient. `rows` is filled with each predictor, slope and curvature."""
-    sliding, terms, one = np.uint64(shares.shape[1]), np.uint64(codes.shape[1]), np.uint64(1)
-    gradient, total = np.zeros(len(values)), 0.0
-    # Short runs of each stage stay in cache, and let the processor overlap neighbouring rows.
-    for first in range(0, len(codes), 256):
-        run = range(np.uint64(first), np.uint64(min(first + 256, len(codes))))
-        for i in run:
-            eta = 0.0
-            for a in range(terms):
-                eta += values[codes[i, a]]
-            for a in range(sliding):
-                eta += shares[i, a] * (values[codes[i, a] + one] - values[codes[i, a]])
-            rows[0, i] = eta
-        for i in run:
-            loss, slope, curvature = _row(family, power, rate[i], rows[0, i])
-            total += weight[i] * loss
-            rows[1, i], rows[2, i] = weight[i] * slope, weight[i] * curvature
-        for i in run:
-            slope = rows[1, i]
-            for a in range(sliding):
-                gradient[codes[i, a]] += slope * (1 - shares[i, a])
-                gradient[codes[i, a] + one] += slope * shares[i, a]
-            for a in range(sliding, terms):
-                gradient[codes[i, a]] += slope
+    """The loss and its gradient. Unless empty, `by_row` gets each predictor, slope and curvature."""
+    gradient, total, one = np.zeros(len(values)), 0.0, np.uint64(1)
+    eta, out = np.empty(RUN), np.empty((3, RUN))
+    for first in range(0, len(rate), RUN):
+        last = min(first + RUN, len(rate))
+        eta[:], w, slope, part = 0.0, weight[first:last], out[1], 0.0
+        for a in range(len(codes)):
+            cell = codes[a, first:last]
+            if a < len(shares):
+                for i, share in enumerate(shares[a, first:last]):
+                    eta[i] += (1 - share) * values[cell[i]] + share * values[cell[i] + one]
+            else:
+                for i in range(len(cell)):
+                    eta[i] += values[cell[i]]
+        _losses(family, power, rate[first:last], eta, out)
+        for i in range(len(w)):
+            part += w[i] * out[0, i]
+            slope[i] *= w[i]
+        total += part
+        for a in range(len(codes)):
+            cell = codes[a, first:last]
+            if a < len(shares):
+                for i, share in enumerate(shares[a, first:last]):
+                    gradient[cell[i]] += slope[i] * (1 - share)
+                    gradient[cell[i] + one] += slope[i] * share
+            else:
+                for i in range(len(cell)):
+                    gradient[cell[i]] += slope[i]
+        for i in range(len(w) if by_row.size else 0):
+            by_row[0, first + i], by_row[1, first + i] = eta[i], slope[i]
+            by_row[2, first + i] = w[i] * out[2, i]
     return total, gradient
 
 
 @compiled
 def gram(codes: Ints, shares: Floats, weight: Floats, size: int) -> Floats:
     """Half of X'WX: adding its transpose gives the whole."""
-    sliding, terms, one = np.uint64(shares.shape[1]), np.uint64(codes.shape[1]), np.uint64(1)
-    half = np.zeros((size, size))
-    for i in range(len(codes)):
+    sliding, terms, one = np.uint64(len(shares)), np.uint64(len(codes)), np.uint64(1)
+    half, cells, moved = np.zeros((size, size)), np.empty(terms, np.uint64), np.empty(sliding)
+    for i in range(len(weight)):
         w = weight[i]
+        for a in range(terms):
+            cells[a] = codes[a, i]
         for a in range(sliding):
-            cell, far = codes[i, a], w * shares[i, a]
+            moved[a] = shares[a, i]
+        for a in range(sliding):
+            cell, far = cells[a], w * moved[a]
             near, beyond = w - far, cell + one
-            half[cell, cell] += near * (1 - shares[i, a]) / 2
-            half[cell, beyond] += near * shares[i, a]
-            half[beyond, beyond] += far * shares[i, a] / 2
+            half[cell, cell] += near * (1 - moved[a]) / 2
+            half[cell, beyond] += near * moved[a]
+            half[beyond, beyond] += far * moved[a] / 2
             for b in range(a + one, sliding):
-                other, share = codes[i, b], shares[i, b]
+                other, share = cells[b], moved[b]
                 half[cell, other] += near * (1 - share)
                 half[cell, other + one] += near * share
                 half[beyond, other] += far * (1 - share)
                 half[beyond, other + one] += far * share
             for b in range(sliding, terms):
-                half[cell, codes[i, b]] += near
-                half[beyond, codes[i, b]] += far
+                half[cell, cells[b]] += near
+                half[beyond, cells[b]] += far
         for a in range(sliding, terms):
-            cell = codes[i, a]
+            cell = cells[a]
             half[cell, cell] += w / 2
             for b in range(a + one, terms):
-                half[cell, codes[i, b]] += w
+                half[cell, cells[b]] += w
     return half
 
 
 @compiled
-def count_reached(points: Floats, numbers: Floats) -> Ints:
-    """How many of the sorted `points` each number has reached: a search with no branches."""
-    reached = np.zeros(len(numbers), np.int32)
-    if len(points):
-        for i in range(len(numbers)):
-            low, span = np.uint64(0), np.uint64(len(points))
-            while span > 1:
-                half = span >> np.uint64(1)
-                low += half * np.uint64(points[low + half] <= numbers[i])
-                span -= half
-            reached[i] = low + np.uint64(points[low] <= numbers[i])
+def count_reached(points: Floats, numbers: Floats, missing: int) -> Ints:
+    """How many `points` each number has reached. With few, counting beats searching."""
+    reached, counts = np.empty(len(numbers), np.int32), np.empty(RUN, np.int64)
+    for first in range(0, len(numbers), RUN):
+        run, found = numbers[first : first + RUN], reached[first : first + RUN]
+        counts[:] = 0
+        for point in points:
+            for i in range(len(run)):
+                counts[i] += run[i] >= point
+        for i in range(len(run)):
+            found[i] = missing if np.isnan(run[i]) else counts[i]
     return reached
 
 

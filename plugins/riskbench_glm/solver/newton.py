@@ -1,6 +1,6 @@
 """Newton's method on the small matrix, with the Hessian reused while it still serves."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,11 +9,12 @@ from scipy.linalg import cho_factor, cho_solve
 from riskbench import Bools, Floats
 from riskbench_glm.rating.links import link
 from riskbench_glm.solver import kernels
-from riskbench_glm.solver.design import Design, Sweep, information
+from riskbench_glm.solver.design import Design, information
 
 # A sparse or dense matrix of cells by coefficients. Its first column is the intercept.
 Basis = Any
 EXACT, ROUGH = 1e-12, 1e-3  # The fall in χ² still to come at which a fit stops.
+PATIENCE, PACE = 4, 4  # After so many steps, each must cut that fall by this factor.
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,8 @@ class Penalty:
 class Solution:
     coefficients: Floats
     values: Floats  # By cell.
-    sweep: Sweep
+    loss: float
+    gradient: Floats  # By cell.
     hessian: Floats  # Near enough to start a neighbouring fit.
     converged: bool = False
 
@@ -61,7 +63,7 @@ def solve(matrix: Floats, right: Floats) -> Floats:
 
 def project(gram: Floats, basis: Basis) -> Floats:
     """From a matrix by cell to one by coefficient."""
-    return np.ascontiguousarray(basis.T @ (basis.T @ gram).T)
+    return np.ascontiguousarray((gram @ basis).T @ basis)
 
 
 def at_mean(design: Design, basis: Basis, offset: Floats | float = 0.0) -> Solution:
@@ -70,13 +72,16 @@ def at_mean(design: Design, basis: Basis, offset: Floats | float = 0.0) -> Solut
     coefficients[0] = link(design.task, design.mean)
     values = basis @ coefficients + offset
     hessian = project(design.crossed, basis) * information(design.task, np.array(design.mean))
-    return Solution(coefficients, values, design.sweep(values), hessian)
+    return Solution(coefficients, values, *design.sweep(values), hessian)
 
 
 def at_point(design: Design, basis: Basis, coefficients: Floats) -> Solution:
     values = basis @ coefficients
-    sweep = design.sweep(values)
-    return Solution(coefficients, values, sweep, project(design.gram(sweep.curvature), basis))
+    return Solution(coefficients, values, *design.sweep(values), _hessian(design, basis, values))
+
+
+def _hessian(design: Design, basis: Basis, values: Floats) -> Floats:
+    return project(design.gram(design.by_row(values).curvature), basis)
 
 
 def minimise(
@@ -92,29 +97,29 @@ def minimise(
     it takes BFGS updates (Nocedal and Wright, Numerical Optimization, 2006, section 6.1).
     """
     penalty = penalty or Penalty(np.zeros(basis.shape[1]))
-    start = start or at_mean(design, basis)
-    at, values, sweep, hessian = start.coefficients, start.values, start.sweep, start.hessian
+    now = start or at_mean(design, basis)
     stop, promised, age = tolerance * design.noise, np.inf, 0
     for _ in range(100):
-        gradient = basis.T @ sweep.gradient
+        at, hessian, gradient = now.coefficients, now.hessian, now.gradient @ basis
         move = penalty.step(hessian, gradient, at, stop)
         before, promised = promised, float(move @ hessian @ move + penalty.ridge @ move**2)
         if promised < stop:
-            return Solution(at, values, sweep, hessian, converged=True)
-        if age >= 2 and promised > before / 30:
-            hessian, age = project(design.gram(sweep.curvature), basis), 0
+            return replace(now, converged=True)
+        if age >= PATIENCE and promised > before / PACE:
+            hessian, age = _hessian(design, basis, now.values), 0
             move = penalty.step(hessian, gradient, at, stop)
-        ceiling = sweep.loss + penalty(at) + 1e-11 * abs(sweep.loss)
+        ceiling = now.loss + penalty(at) + 1e-11 * abs(now.loss)
         for _ in range(40):
-            trial = design.sweep(values + basis @ move)
-            if trial.loss + penalty(at + move) <= ceiling:
+            values = now.values + basis @ move
+            loss, slopes = design.sweep(values)
+            if loss + penalty(at + move) <= ceiling:
                 break
             move = move / 2
         else:
             break
-        hessian = _updated(hessian, move, basis.T @ trial.gradient - gradient)
-        at, values, sweep, age = at + move, values + basis @ move, trial, age + 1
-    return Solution(at, values, sweep, hessian)
+        hessian = _updated(hessian, move, slopes @ basis - gradient)
+        now, age = Solution(at + move, values, loss, slopes, hessian), age + 1
+    return replace(now, converged=False)
 
 
 def _updated(hessian: Floats, move: Floats, change: Floats) -> Floats:

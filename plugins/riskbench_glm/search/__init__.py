@@ -1,0 +1,1 @@
+"""Finds structure in what a fit leaves unexplained: cuts, groups of levels and interactions."""

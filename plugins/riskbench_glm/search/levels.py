@@ -1,0 +1,66 @@
+"""Each level's effect after credibility, and groups of levels with like effects."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from riskbench import Floats, Ints, Train
+from riskbench_glm.rating.axes import Axis, totals
+from riskbench_glm.rating.cutting import even_starts
+from riskbench_glm.search.residuals import Residuals
+
+
+def each_level(train: Train, feature: str) -> Axis:
+    levels = train.features[feature].cat.categories.tolist()
+    weight = totals((Axis(feature, "levels", groups=tuple(zip(levels))),), train, train.weight)[0]
+    seen = (level for level, mass in zip(levels, weight, strict=False) if mass > 0)
+    return Axis(feature, "levels", groups=tuple(zip(seen)))
+
+
+@dataclass(frozen=True)
+class Levels:
+    axis: Axis
+    effects: Floats  # Shrunk towards zero, on the link scale.
+    credibility: Floats
+    precision: Floats  # Of each level's own experience.
+
+    @classmethod
+    def of(cls, train: Train, feature: str, residuals: Residuals) -> Self:
+        """The variance between levels is Bichsel and Straub's fixed point."""
+        axis = each_level(train, feature)
+        sums = totals((axis,), train, residuals.score, residuals.information)
+        precision = sums[1][:-1] / residuals.noise
+        raw = sums[0][:-1] / sums[1][:-1]
+        between = float(np.mean(raw**2))
+        for _ in range(200):
+            credibility = precision * between / (precision * between + 1)
+            shrunk = credibility * raw
+            between = float(shrunk @ shrunk / (credibility.sum() + 1e-300))
+        effects = np.log1p(shrunk) if train.task.per_unit else shrunk
+        return cls(axis, effects, credibility, precision)
+
+    def clusters(self, most: int, telling: float = 0.0) -> Ints:
+        """Each level's group, from the lowest risk up, by Ward's merging of neighbours.
+
+        Merging stops at `most` groups, or later while the cheapest costs a χ² below `telling`.
+        """
+        order = np.argsort(self.effects, kind="stable")
+        weight, effects = self.precision[order], self.effects[order]
+        starts = np.append(0, even_starts(np.ones(len(order)), 500)).astype(int)
+        while len(starts) > 1:
+            mass = np.add.reduceat(weight, starts)
+            means = np.add.reduceat(weight * effects, starts) / mass
+            costs = np.diff(means) ** 2 / (1 / mass[1:] + 1 / mass[:-1])
+            if len(starts) <= most and costs.min() >= telling:
+                break
+            starts = np.delete(starts, costs.argmin() + 1)
+        return np.searchsorted(starts, np.argsort(order), side="right") - 1
+
+    def grouped(self, clusters: Ints) -> tuple[Axis, Floats]:
+        """The axis of those groups, and the mean effect of each."""
+        names = np.array([group[0] for group in self.axis.groups], object)
+        groups = tuple(tuple(names[clusters == k]) for k in range(clusters.max() + 1))
+        mass = np.bincount(clusters, self.precision)
+        means = np.bincount(clusters, self.precision * self.effects) / mass
+        return Axis(self.axis.feature, "levels", groups=groups), means

@@ -1,0 +1,42 @@
+"""What a fit leaves unexplained, row by row."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from riskbench import Floats, Task
+from riskbench_glm.solver.design import Design, information, variance
+
+
+@dataclass(frozen=True)
+class Residuals:
+    """Over any set of rows, Σ score / Σ information is the effect still wanting there."""
+
+    task: Task
+    score: Floats
+    information: Floats
+    noise: float  # The variance of a sum of scores, for each unit of information.
+
+    @classmethod
+    def of(cls, design: Design, mean: Floats, parameters: float = 1) -> Self:
+        task, rows = design.task, len(mean)
+        fisher = design.weight * information(task, mean)
+        score = (design.rate - mean) * fisher
+        if task.family != "gaussian":
+            score /= mean if task.per_unit else variance(task, mean)
+        noise = float(score @ score / fisher.sum()) * rows / max(rows - parameters, 1)
+        if task.family in ("poisson", "binomial"):
+            noise = max(noise, 1.0)
+        return cls(task, score, fisher, max(noise, 1e-10 * design.noise))
+
+
+def tamed(design: Design, rate: Floats, mean: Floats) -> Floats:
+    """`rate` with the few claims that pull hardest on a fit capped at the pull of the next."""
+    if design.task.family not in ("gamma", "tweedie"):
+        return rate
+    lever = design.weight * mean ** (1 - design.task.power)
+    pulls = (lever * (rate - mean))[rate > 0]
+    capped = int(np.sqrt(len(pulls)) / 2)
+    most = np.partition(pulls, -capped - 1)[-capped - 1]
+    return np.minimum(rate, mean + max(most, 0) / lever)
