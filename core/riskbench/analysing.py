@@ -57,7 +57,12 @@ def analyse(
     sections = {a.id: Section(a.id, a.title, a.step, []) for a in chosen}
     with control.workers.share(subject) as shared:
         jobs = {a.id: partial(_section, shared, a.id, options_of(a, study)) for a in chosen}
-        outcomes = control.workers.run(jobs, control.cancel, study.time_limit if study else None)
+        outcomes = control.workers.run(
+            jobs,
+            control.cancel,
+            study.limits if study else None,
+            watch=lambda id, *steps: control.progress(Progress(id, analyses[id].title, *steps)),
+        )
         for done, (id, section) in enumerate(outcomes, 1):
             if isinstance(section, Failure):
                 note = Note(section.reason, title="This analysis could not run", tone="warning")

@@ -20,7 +20,8 @@ def bands(
     """
     codes, values = pd.factorize(column, sort=True)
     known = codes >= 0
-    mass = np.bincount(codes[known], None if weight is None else weight[known], len(values))
+    weight = np.ones(len(column)) if weight is None else weight
+    mass = np.bincount(codes[known], weight[known], len(values)).astype(float)
     if column.dtype.kind in "fiuM":
         band, labels = _intervals(pd.Index(values), mass, most)
     else:

@@ -24,6 +24,7 @@ class Action:
     value: object
     _: KW_ONLY
     append: bool = False  # Add `value` to the list at `key` instead of replacing it.
+    remove: bool = False  # Or take it out of that list.
     # Fields of a mapping `value` that the user fills in first, each with its prompt.
     asks: Mapping[str, str] = field(default_factory=dict)
 

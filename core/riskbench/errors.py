@@ -1,6 +1,7 @@
 """Mistakes that a user can put right, worded for them."""
 
-from collections.abc import Collection, Sequence
+import signal
+from collections.abc import Collection, Iterable, Sequence
 from difflib import get_close_matches
 
 from riskbench.blocks import Action
@@ -14,9 +15,9 @@ class UserError(Exception):
         self.fixes = fixes
 
 
-def require(name: str, known: Collection[str], kind: str) -> str:
+def require(name: str, names: Iterable[object], kind: str) -> str:
     """Return `name` if it is known; otherwise refuse it, offering the closest names."""
-    if name in known:
+    if name in (known := [str(other) for other in names]):
         return name
     spellings = {other.casefold(): other for other in known}
     if close := get_close_matches(name.casefold(), spellings, n=3, cutoff=0.55):
@@ -36,4 +37,17 @@ def listed(names: Collection[object], most: int = 8) -> str:
 
 def reason(error: BaseException) -> str:
     """Say in a line why something failed."""
-    return str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
+    if isinstance(error, UserError):
+        return str(error)
+    if isinstance(error, SystemExit):
+        return f"It called exit({error.code!r})."
+    if isinstance(error, MemoryError):
+        return f"It ran out of memory. {error}".strip()
+    return f"{type(error).__name__}: {error}".removesuffix(": ")
+
+
+def death(exit_code: int) -> str:
+    """How a process ended, as the rest of a sentence that starts "It"."""
+    if exit_code < 0:
+        return f"crashed ({signal.strsignal(-exit_code)})"
+    return f"ended its process (exit code {exit_code})"

@@ -1,6 +1,7 @@
 """The report as a value, and its export. Writers are entry points, since core draws nothing."""
 
 from collections.abc import Mapping
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from importlib.metadata import entry_points
@@ -76,13 +77,13 @@ def export(
     if sections is None:
         sections = analyse(run, study=study, control=control)
     report = document(run, sections, study)
-    jobs = {path: partial(_write, report, Path(path).absolute()) for path in paths}
-    for name, outcome in control.workers.run(jobs, control.cancel):
-        if isinstance(outcome, Failure):
-            raise UserError(f"{name} could not be written. {outcome.reason}")
+    with ExitStack() as stack:
+        drafts = {path: stack.enter_context(replacing(Path(path).absolute())) for path in paths}
+        jobs = {path: partial(_write, report, draft) for path, draft in drafts.items()}
+        for name, outcome in control.workers.run(jobs, control.cancel):
+            if isinstance(outcome, Failure):
+                raise UserError(f"{name} could not be written. {outcome.reason}")
 
 
 def _write(report: Document, path: Path) -> None:
-    write = entry_points(group="riskbench.exports")[path.suffix[1:].lower()].load()
-    with replacing(path) as draft:
-        write(report, draft)
+    entry_points(group="riskbench.exports")[path.suffix[1:].lower()].load()(report, path)

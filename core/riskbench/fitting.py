@@ -13,7 +13,7 @@ from riskbench.contenders import Contender
 from riskbench.data.book import Book
 from riskbench.errors import UserError
 from riskbench.plugins.context import Context
-from riskbench.plugins.contracts import Fitted
+from riskbench.plugins.contracts import EXTRAS, Fitted
 from riskbench.plugins.registry import registry
 from riskbench.rows import Rows, Train
 from riskbench.sharing import Shared
@@ -35,7 +35,7 @@ class Plan:
 class Fit:
     predicted: Floats
     seconds: float
-    ranks_only: bool
+    offers: tuple[str, ...]
     model: bytes | None
     training: dict[str, float] = field(default_factory=dict)
 
@@ -65,14 +65,14 @@ def fit_fold(
         raise UserError("It changed the rows it was given. A model must work on a copy.")
     predicted = checked_rates(fitted, schema.rows(book.frame, fold.test), book.task)
     seconds = time.perf_counter() - start
-    ranks_only = bool(getattr(fitted, "ranks_only", False))
+    offers = tuple(extra for extra in EXTRAS if getattr(fitted, extra, None))
     final = number == len(plan.folds) - 1
     return Fit(
         predicted,
         seconds,
-        ranks_only,
+        offers,
         storage.dumps(fitted) if keep else None,
-        _training_figures(fitted, train) if final and not ranks_only else {},
+        _training_figures(fitted, train) if final and "ranks_only" not in offers else {},
     )
 
 

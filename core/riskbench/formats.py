@@ -1,13 +1,16 @@
 """Numbers written for reading, the same in every interface."""
 
 import math
+from datetime import datetime
 from numbers import Real
 
 
 def show(value: object, spec: str = "") -> str:
     """Write a cell with a Python format spec; with none, to four significant figures or more."""
-    if value is None:
+    if value is None or (str(value) in ("NaT", "<NA>") and not isinstance(value, str)):
         return ""
+    if isinstance(value, datetime):
+        return str(value).removesuffix(" 00:00:00")
     if isinstance(value, bool) or not isinstance(value, Real):
         return str(value)
     number = float(value)

@@ -21,7 +21,7 @@ def ratio_interval(
     ratio = float(top.sum()) / total
     residual = top - ratio * bottom
     if clusters is not None:
-        residual = np.bincount(clusters, residual)
+        residual = np.bincount(clusters, residual).astype(float)
     if (n := len(residual)) < 2:
         return ratio, np.nan, np.nan
     error = np.sqrt(n / (n - 1) * np.square(residual).sum()) / abs(total)

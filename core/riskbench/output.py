@@ -10,7 +10,7 @@ import pandas as pd
 
 from riskbench.errors import UserError, listed
 from riskbench.exporting import export
-from riskbench.files import replacing, write_frame
+from riskbench.files import make_folder, replacing, write_frame
 from riskbench.project import Project
 from riskbench.reserving.study import ReservingStudy
 from riskbench.runs import Control, Run
@@ -68,10 +68,7 @@ def write_folder(
 @contextmanager
 def _recording(folder: Path, keep: Collection[str]) -> Iterator[Callable[[str], Path]]:
     """Note the checksum of each file written, and clear what an earlier run left behind."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise UserError(f"The folder {folder} cannot be made: {error.strerror}.") from None
+    make_folder(folder)
     earlier, names = _ours(folder), set[str]()
 
     def written(name: str) -> Path:

@@ -13,6 +13,7 @@ from riskbench import storage
 from riskbench.errors import UserError
 from riskbench.files import replacing
 from riskbench.reserving.study import ReservingStudy
+from riskbench.results import Results
 from riskbench.runs import Run
 from riskbench.study import Study
 from riskbench.study_file import from_toml, to_toml
@@ -24,6 +25,17 @@ FORMAT = 1
 class Project:
     study: Study | ReservingStudy  # As last edited, which may be after the last run.
     runs: tuple[Run, ...] = ()  # Oldest first.
+
+    def latest(self) -> Run:
+        if not self.runs:
+            raise UserError("This project has not been run yet.")
+        return self.runs[-1]
+
+    def results(self) -> Results:
+        """The latest run, which must be of table models."""
+        if not isinstance(run := self.latest(), Results):
+            raise UserError("This project holds reserves. It has no models that price new risks.")
+        return run
 
     def save(self, path: str | Path) -> None:
         path = Path(path)

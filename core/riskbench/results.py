@@ -1,7 +1,7 @@
 """What a comparison of table models found, failures included."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import cast
 
 import numpy as np
@@ -18,7 +18,7 @@ from riskbench.rows import Train
 from riskbench.runs import Run
 from riskbench.schema import Schema
 from riskbench.splits import Fold
-from riskbench.study import Study
+from riskbench.study import Study, columns_of
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Entry:
     key: str = ""  # A fingerprint of everything its fits depended on.
     predicted: Floats = field(default_factory=lambda: np.empty(0))  # Rates, as `held_out` runs.
     seconds: float = np.nan
-    ranks_only: bool = False
+    offers: tuple[str, ...] = ()  # Which of a fitted model's `EXTRAS` it has.
     training: dict[str, float] = field(default_factory=dict)
     models: dict[int, bytes] = field(default_factory=dict)  # By fold; the last is the final model.
 
@@ -41,6 +41,10 @@ class Entry:
     @property
     def label(self) -> str:
         return self.contender.label
+
+    @property
+    def ranks_only(self) -> bool:
+        return "ranks_only" in self.offers
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,12 +68,22 @@ class Results(Run):
         return self.book.task.label
 
     @property
+    def rate_label(self) -> str:
+        """What an axis of predicted rates is called."""
+        task = self.book.task
+        return self.book.roles.target if task.family == "gaussian" else task.rate_label
+
+    @property
     def labels(self) -> dict[str, str]:
         return {name: entry.label for name, entry in self.entries.items()}
 
     @property
     def failures(self) -> dict[str, str]:
         return {name: entry.failure for name, entry in self.entries.items() if entry.failure}
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return self.book.warnings
 
     @property
     def finishers(self) -> list[Entry]:
@@ -98,8 +112,11 @@ class Results(Run):
 
     def column(self, name: str) -> "pd.Series[float]":
         """A column of the book on the held-out rows."""
-        known = require(name, list(self.book.frame), "column")
+        known = require(name, self.book.frame, "column")
         return self.book.frame[known].take(self.held_out).reset_index(drop=True)
+
+    def amounts(self, name: str) -> Floats:
+        return self.book.amounts(name)[self.held_out]
 
     def entry(self, name: str | None = None) -> Entry:
         """A contender that finished: by default, the leader."""
@@ -110,10 +127,24 @@ class Results(Run):
             raise UserError(f"{entry.label} failed: {entry.failure}")
         return entry
 
+    def priced(self, name: str | None = None) -> Entry:
+        """The same, refused if it only ranks risks."""
+        if (entry := self.entry(name)).ranks_only:
+            raise UserError(f"{entry.label} gives a score that ranks risks. It is not a price.")
+        return entry
+
+    def needs(self, entry: Entry) -> list[str]:
+        """The columns besides the features that a contender, or any member of it, reads."""
+        own = columns_of(entry.contender)
+        return [
+            *own,
+            *(c for name in entry.contender.members for c in self.needs(self.entries[name])),
+        ]
+
     def model(self, name: str, fold: int | None = None) -> Fitted:
         """A contender's final model, or that of one of the `probes`."""
         models = self.entry(name).models
-        return cast(Fitted, storage.loads(models[max(models) if fold is None else fold]))
+        return _loaded(models[max(models) if fold is None else fold])
 
     def train(self) -> Train:
         """The rows that the final models learned from."""
@@ -148,3 +179,8 @@ class Results(Run):
 
     def __repr__(self) -> str:
         return f"{self.verdict()}\n\n{self.standings().frame.to_string(index=False)}"
+
+
+@lru_cache(maxsize=16)
+def _loaded(model: bytes) -> Fitted:
+    return cast(Fitted, storage.loads(model))

@@ -104,7 +104,7 @@ class _Runner:
             for number in range(count)
         }
         outcomes = self.control.workers.run(
-            jobs, self.control.cancel, self.study.time_limit, lambda job: job[0] in self.entries
+            jobs, self.control.cancel, self.study.limits, lambda job: job[0] in self.entries
         )
         for (name, number), fit in outcomes:
             if isinstance(fit, Failure):
@@ -131,7 +131,7 @@ class _Runner:
             key=self._key(name),
             predicted=np.concatenate([fit.predicted for fit in fits]),
             seconds=sum(fit.seconds for fit in fits),
-            ranks_only=fits[-1].ranks_only,
+            offers=fits[-1].offers,
             training=fits[-1].training,
             models={number: fits[number].model or b"" for number in sorted(self.kept)},
         )

@@ -5,7 +5,7 @@ import json
 import platform
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from importlib.metadata import version
@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from riskbench.blocks import Table
+from riskbench.plugins.discovery import OWN
 from riskbench.plugins.registry import registry
 from riskbench.study import BaseStudy
 from riskbench.workers import Workers, default_workers
@@ -27,7 +28,7 @@ LIBRARIES = ("riskbench", "numpy", "pandas", "scipy", "numba", "lightgbm", "scik
 
 def versions() -> dict[str, str]:
     """The software behind a run."""
-    outside = [p for p in registry().plugins if p.offers and p.distribution != "riskbench"]
+    outside = [p for p in registry().plugins if p.offers and p.origin != OWN]
     return (
         {name: version(name) for name in LIBRARIES}
         | {"Python": platform.python_version()}
@@ -66,6 +67,11 @@ class Run(ABC):
     @abstractmethod
     def failures(self) -> dict[str, str]:
         """Why each failed contender failed, by name."""
+
+    @property
+    def warnings(self) -> Sequence[str]:
+        """What a reader must know before trusting the figures."""
+        return ()
 
     @abstractmethod
     def verdict(self) -> str:

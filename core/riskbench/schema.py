@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from riskbench.arrays import Floats, Ints
+from riskbench.arrays import Bools, Floats, Ints
 from riskbench.rows import Rows
 from riskbench.tasks import Task
 
@@ -19,6 +19,7 @@ class Schema:
     weight: str | None
     levels: dict[str, list[str]]  # Of each factor, sorted.
     ranges: dict[str, tuple[float, float]]  # Of each numeric feature. A date counts in years.
+    blanks: tuple[str, ...]  # The numeric features that had missing values.
     extras: tuple[str, ...]
 
     @classmethod
@@ -35,7 +36,8 @@ class Schema:
                 codes, labels = _labels(column)
                 seen = np.bincount(codes, minlength=len(labels)) > 0
                 levels[name] = sorted(set(labels[seen]))
-        return cls(task, weight, levels, ranges, extras)
+        blanks = tuple(name for name in ranges if features[name].hasnans)
+        return cls(task, weight, levels, ranges, blanks, extras)
 
     @property
     def features(self) -> list[str]:
@@ -59,6 +61,16 @@ class Schema:
             weight=_numbers(frame[self.weight])[chosen] if self.weight else np.ones(count),
             extras={name: _numbers(frame[name])[chosen] for name in self.extras},
         )
+
+    def outside(self, rows: Rows) -> dict[str, Bools]:
+        """For each feature, the rows whose value is unlike any in training."""
+        flags = {name: rows.features[name].isna().to_numpy() for name in self.levels}
+        for name, (low, high) in self.ranges.items():
+            values = rows.features[name].to_numpy()
+            flags[name] = (
+                (values < low) | (values > high) | (np.isnan(values) & (name not in self.blanks))
+            )
+        return dict(sorted(flags.items()))
 
     def expected(self, rate: Floats, weight: Floats) -> Floats:
         """The expected value of the target column."""

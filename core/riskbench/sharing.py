@@ -26,7 +26,7 @@ class Shared(Generic[T]):
         head = pickle.dumps(value, protocol=5, buffer_callback=buffers.append)
         path, spans = folder / uuid4().hex, []
         with path.open("wb") as file:
-            for part in (head, *(buffer.raw() for buffer in buffers)):
+            for part in (memoryview(head), *(buffer.raw() for buffer in buffers)):
                 file.write(bytes(-file.tell() % ALIGNMENT))
                 spans.append((file.tell(), file.tell() + file.write(part)))
         return Shared(path, tuple(spans))

@@ -1,7 +1,7 @@
 """Which rows each model learns from and is judged on. Splits never look at the target."""
 
 from dataclasses import dataclass
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -139,7 +139,7 @@ def _resample(unit: Ints, units: int, rng: np.random.Generator) -> Fold:
     return Fold(np.repeat(np.arange(len(unit), dtype=np.int32), drawn), _positions(drawn == 0))
 
 
-def _labelled(column: "pd.Series[object]") -> Bools:
+def _labelled(column: "pd.Series[Any]") -> Bools:
     codes, labels = pd.factorize(column, use_na_sentinel=False)
     words = [str(label).strip().casefold().removesuffix(".0") for label in labels]
     if unknown := [f'"{word}"' for word in words if word not in SIDES]:
@@ -150,7 +150,7 @@ def _labelled(column: "pd.Series[object]") -> Bools:
     return np.array([SIDES[word] for word in words])[codes]
 
 
-def _latest(column: "pd.Series[object]", share: float) -> Bools:
+def _latest(column: "pd.Series[Any]", share: float) -> Bools:
     """The latest whole periods that come closest to `share` of the rows."""
     if column.isna().any():
         raise UserError(

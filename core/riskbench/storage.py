@@ -8,7 +8,7 @@ such as a scikit-learn estimator, goes through skops.
 import importlib
 import io
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import fields, is_dataclass
 from pathlib import PurePath
 from typing import Any
@@ -93,7 +93,7 @@ def _decode(node: dict[str, Any], archive: ZipFile) -> object:
         case {"objects": items}:
             return np.array(items, dtype=object)
         case {"class": name, "fields": values}:
-            return _class(name)(**values)
+            return _record(name)(**values)
         case {"bytes": part}:
             return archive.read(part)
         case {"npy": part}:
@@ -106,10 +106,10 @@ def _decode(node: dict[str, Any], archive: ZipFile) -> object:
 def _estimator(data: bytes) -> object:
     import skops.io
 
+    libraries = {name for model in registry().models.values() for name in model.libraries}
     unknown = skops.io.get_untrusted_types(data=data)
     for name in unknown:
-        if not name.startswith("sklearn."):
-            _require_plugin(name)
+        _type(name, libraries)
     return skops.io.loads(data, trusted=unknown)
 
 
@@ -117,16 +117,21 @@ def _name(value: object) -> str:
     return f"{type(value).__module__}.{type(value).__qualname__}"
 
 
-def _class(name: str) -> Any:
-    _require_plugin(name)
-    module, _, attribute = name.rpartition(".")
-    found = getattr(importlib.import_module(module), attribute)
-    if not (isinstance(found, type) and (is_dataclass(found) or issubclass(found, Options))):
+def _record(name: str) -> type:
+    found = _type(name)
+    if not (is_dataclass(found) or issubclass(found, Options)):
         raise UserError(f'"{name}" is not something that Riskbench stores.')
     return found
 
 
-def _require_plugin(name: str) -> None:
-    package = name.partition(".")[0]
-    if package not in {p.module.partition(".")[0] for p in registry().plugins if not p.failure}:
-        raise UserError(f'This needs the plugin "{package}", which is not installed or enabled.')
+def _type(name: str, libraries: Collection[str] = ()) -> type:
+    """A class that a working plugin, or a library that one vouches for, itself defines."""
+    module, _, attribute = name.rpartition(".")
+    package = module.partition(".")[0]
+    plugins = {plugin.module.partition(".")[0] for plugin in registry().plugins if plugin.offers}
+    if package not in {*plugins, *libraries}:
+        raise UserError(f'It needs "{package}", which no installed and enabled plugin provides.')
+    found = None if "__" in module else getattr(importlib.import_module(module), attribute, None)
+    if not isinstance(found, type) or found.__module__.partition(".")[0] != package:
+        raise UserError(f'"{name}" is not something that Riskbench stores.')
+    return found

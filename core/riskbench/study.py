@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
+from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -17,6 +18,7 @@ from riskbench.options import Options
 from riskbench.plugins.registry import registry
 from riskbench.splits import Validation
 from riskbench.tasks import TASKS, Task, TaskId
+from riskbench.workers import Limits
 
 
 class Report(Options):
@@ -36,11 +38,11 @@ class BaseStudy(Options):
     """
 
     seed: int = Field(1, ge=0, lt=2**31, description="Fixes every random choice.")
-    time_limit: float = Field(3600, gt=0, description="Seconds after which one fit is stopped.")
     source: Source = Source()
     models: dict[str, dict[str, Any]] = Field(default_factory=dict)
     analyses: dict[str, dict[str, Any]] = Field(default_factory=dict)
     report: Report = Report()
+    limits: Limits = Limits()
 
     @abstractmethod
     def contenders(self) -> dict[str, Contender]:
@@ -48,41 +50,52 @@ class BaseStudy(Options):
 
     def edited(self, key: Sequence[str], value: object) -> Self:
         """A copy with the value at the path `key` replaced, or removed if `value` is None."""
-        values = self.changes()
-        if key[0] == "models" and len(key) > 1 and not self.models:
-            values["models"] = {name: {} for name in self.contenders()}
-        node = values
-        for part in key[:-1]:
-            node = node.setdefault(part, {})
-            if not isinstance(node, dict):
-                raise UserError(f'"{part}" has no settings within it.')
-        if value is None:
-            node.pop(key[-1], None)
-        else:
-            node[key[-1]] = value
-        return self.parse(values)
+        return self._with({tuple(key): value})
 
     def applied(self, action: Action) -> Self:
-        if not action.append:
+        if not (action.append or action.remove):
             return self.edited(action.key, action.value)
         held: Any = self.changes()
         for part in action.key:
             held = held.get(part, {})
         held = [held] if isinstance(held, str) else list(held)
-        return self if action.value in held else self.edited(action.key, [*held, action.value])
+        others = [item for item in held if item != action.value]
+        return self.edited(action.key, others if action.remove else [*others, action.value])
 
     def with_settings(self, settings: Mapping[str, object]) -> Self:
         """Apply dotted keys, as `--set` takes them: a contender's, an analysis's or the study's."""
-        study = self
-        for key, value in settings.items():
-            owner, *rest = key.split(".")
-            homes = dict.fromkeys(registry().analyses, ("analyses",))
-            homes |= dict.fromkeys(study.models or study.contenders(), ("models",))
-            if owner not in homes and owner not in type(self).model_fields:
-                homes |= dict.fromkeys(study.contenders(), ("models",))
-                require(owner, homes, "contender or analysis in this study called")
-            study = study.edited((*homes.get(owner, ()), owner, *rest), value)
-        return study
+        return self._with({self._path(key): value for key, value in settings.items()})
+
+    def _path(self, key: str) -> tuple[str, ...]:
+        owner, *rest = key.split(".")
+        analyses = registry().analyses
+        if owner in self.models:
+            return ("models", owner, *rest)
+        if owner in type(self).model_fields:
+            return (owner, *rest)
+        require(
+            owner,
+            [*analyses, *self.contenders(), *type(self).model_fields],
+            "contender or analysis",
+        )
+        return ("analyses" if owner in analyses else "models", owner, *rest)
+
+    def _with(self, edits: Mapping[tuple[str, ...], object]) -> Self:
+        """Validates once, at the end, since settings may make sense only together."""
+        values = self.changes()
+        for (*parents, last), value in edits.items():
+            if parents[:1] == ["models"] and not values.get("models"):
+                values["models"] = {name: {} for name in self.contenders()}
+            node = values
+            for part in parents:
+                node = node.setdefault(part, {})
+                if not isinstance(node, dict):
+                    raise UserError(f'"{part}" has no settings within it.')
+            if value is None:
+                node.pop(last, None)
+            else:
+                node[last] = deepcopy(value)
+        return self.parse(values)
 
 
 class Study(BaseStudy):
@@ -111,8 +124,9 @@ class Study(BaseStudy):
 
     def extras(self) -> list[str]:
         """The columns that contenders ask for besides the features."""
-        wanted = set()
-        for contender in self.contenders().values():
-            model = registry().model(contender.id)
-            wanted |= set(model.columns(model.options.parse(contender.options)))
-        return sorted(wanted)
+        return sorted({name for one in self.contenders().values() for name in columns_of(one)})
+
+
+def columns_of(contender: Contender) -> Sequence[str]:
+    model = registry().model(contender.id)
+    return model.columns(model.options.parse(contender.options))

@@ -37,9 +37,10 @@ def load(study: Study | ReservingStudy, frame: pd.DataFrame | None = None) -> Bo
 def book_of(study: Study, dataset: Dataset) -> Book:
     roles, extras = study.roles, study.extras()
     splitting = [study.validation.column] if study.validation.method in ("column", "time") else []
+    dataset = dataset.spelled(extras)
     outcomes = {roles.target, *(name for c in roles.covers for name in (c.amount, c.counts))}
     for name in extras:
-        column = dataset.frame[require(name, list(dataset.frame), "column")]
+        column = dataset.frame[require(name, dataset.frame, "column")]
         if name in outcomes or (name == roles.counts and study.task != "severity"):
             raise UserError(f'"{name}" is an outcome, so no model may use it to predict.')
         if column.dtype.kind != "f":

@@ -12,7 +12,7 @@ from riskbench.reserving.study import ReservingStudy
 from riskbench.results import Results
 from riskbench.runs import Control, Run
 from riskbench.study import Study
-from riskbench.study_file import read_study
+from riskbench.study_file import read_study, relocated
 from riskbench.studying import execute, load, validate
 from riskbench.tasks import TaskId
 
@@ -107,7 +107,9 @@ def run(
         study = study.edited(["seed"], seed)
     if data is not None:
         study = study.edited(["source", "path"], None)
-    study = study.with_settings(settings or {})
+    study = relocated(
+        study.with_settings(settings or {}), lambda path: path.expanduser().absolute()
+    )
     validate(study)
     if out:
         check_folder(Path(out), study)
@@ -124,7 +126,7 @@ def _given(**values: object) -> dict[str, object]:
 
 
 def _source(data: Data, source: Mapping[str, Any] | None) -> dict[str, object]:
-    path = None if isinstance(data, pd.DataFrame) else Path(data).expanduser().absolute()
+    path = None if isinstance(data, pd.DataFrame) else data
     return _given(path=path, **source or {})
 
 

@@ -5,9 +5,21 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
+import pandas as pd
 from pydantic import Field
 
-from riskbench import ColumnName, Context, Floats, Model, Options, Rows, Train, UserError, hook
+from riskbench import (
+    ColumnName,
+    Context,
+    Floats,
+    Model,
+    Options,
+    Rows,
+    Table,
+    Train,
+    UserError,
+    hook,
+)
 
 
 @dataclass(frozen=True)
@@ -16,6 +28,10 @@ class FittedMean:
 
     def predict(self, rows: Rows) -> Floats:
         return np.full(len(rows), self.rate)
+
+    def rating_tables(self) -> list[Table]:
+        frame = pd.DataFrame({"Base rate": [self.rate]})
+        return [Table("Base rate", frame, caption="One rate for every risk.")]
 
 
 class Mean(Model[Options]):
@@ -29,7 +45,9 @@ class Mean(Model[Options]):
 
 
 class ColumnOptions(Options):
-    column: ColumnName = Field(description="The column that holds the tariff or prediction.")
+    column: ColumnName = Field(
+        description="The column that holds the tariff or prediction.", examples=["Tariff"]
+    )
     basis: Literal["total", "rate"] = Field(
         "total", description="Whether it is for the row's whole exposure, or per unit of it."
     )

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from riskbench.plugins.context import Context
 
 OptionsT = TypeVar("OptionsT", bound=Options)
+EXTRAS = ("explain", "rating_tables", "breakdown", "ranks_only")
 
 
 class Fitted(Protocol):
@@ -24,6 +25,7 @@ class Fitted(Protocol):
 
     - `explain(train) -> Iterable[Block]`: its own charts and tables, given its training rows.
     - `rating_tables() -> Sequence[Table]`: tables that reproduce its predictions.
+    - `breakdown(rows) -> Mapping[str, Floats]`: named parts, such as covers, that sum to the rate.
     - `aic` and `bic`: information criteria on its training rows.
     - `ranks_only = True`: its output orders risks and is not a price.
     """
@@ -42,6 +44,7 @@ class Model(ABC, Generic[OptionsT]):
     options: ClassVar[type[Options]] = Options
     default: ClassVar[bool] = False  # Entered when the user names no models.
     baseline: ClassVar[bool] = False  # Always entered, as the mark to beat.
+    libraries: ClassVar[Collection[str]] = ()  # Packages whose objects its fitted models hold.
 
     @abstractmethod
     def fit(self, train: Train, options: OptionsT, context: "Context") -> Fitted: ...

@@ -9,6 +9,8 @@ if TYPE_CHECKING:
     from riskbench.plugins.contracts import Analysis, Metric, Model
     from riskbench.reserving.method import ReservingMethod
 
+API_VERSION = 1  # Rises only when a plugin written for the last one could break.
+
 hook = pluggy.HookimplMarker("riskbench")
 _spec = pluggy.HookspecMarker("riskbench")
 

@@ -1,0 +1,71 @@
+"""What the command line prints: progress and notes to stderr, results to stdout."""
+
+import sys
+import textwrap
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+from rich import box, progress
+from rich.console import Console
+from rich.table import Table as Grid
+from rich.text import Text
+
+from riskbench.blocks import Table
+from riskbench.formats import show
+from riskbench.runs import Control, Progress, Run
+from riskbench.workers import Workers, default_workers
+
+
+def say(words: str) -> None:
+    print(words, file=sys.stderr, flush=True)
+
+
+@contextmanager
+def control(workers: int | None = None) -> Iterator[Control]:
+    """Bars on a terminal; elsewhere a line as each piece of work ends."""
+    console = Console(stderr=True)
+    bars = progress.Progress(
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeRemainingColumn(compact=True, elapsed_when_finished=True),
+        console=console,
+        transient=True,
+        disable=not console.is_terminal,
+    )
+    tasks: dict[str, progress.TaskID] = {}
+
+    def update(step: Progress) -> None:
+        if step.name not in tasks:
+            tasks[step.name] = bars.add_task(step.label)
+        bars.update(tasks[step.name], completed=step.done, total=step.total)
+        if bars.disable and step.done == step.total:
+            say(f"{step.label}: {'failed' if step.failure else 'done'}")
+
+    with ExitStack() as stack:
+        pool = stack.enter_context(Workers(workers)) if workers else default_workers()
+        if not bars.disable:
+            stack.enter_context(bars)
+        yield Control(pool, update)
+
+
+def show_run(run: Run) -> None:
+    for note in run.data.notes:
+        say(f"Note: {note}")
+    for warning in run.warnings:
+        say(f"Warning: {warning}")
+    print(textwrap.fill(run.verdict(), 100))
+    show_table(run.standings())
+    for name, reason in run.failures.items():
+        say(f"Failed: {name}. {reason}")
+
+
+def show_table(table: Table) -> None:
+    grid = Grid(box=box.SIMPLE_HEAD, pad_edge=False)
+    for name, kind in table.frame.dtypes.items():
+        grid.add_column(Text(str(name)), justify="right" if kind.kind in "fiu" else "left")
+    specs = [table.formats.get(name, "") for name in table.frame.columns]
+    for row in table.frame.itertuples(index=False):
+        grid.add_row(*map(Text, map(show, row, specs)))
+    # A pipe has no width, and a folded number misleads.
+    Console(width=None if sys.stdout.isatty() else 400).print(grid)

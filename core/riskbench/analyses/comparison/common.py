@@ -1,0 +1,59 @@
+"""Series that several comparisons draw."""
+
+from typing import Literal
+
+import numpy as np
+
+from riskbench.arrays import Floats, Ints
+from riskbench.blocks import Series
+from riskbench.results import Entry, Results
+
+
+def rivals(results: Results) -> list[Entry]:
+    """The contenders that gave prices, best first, without the flat baseline."""
+    return [entry for entry in results.ranked if not entry.contender.baseline]
+
+
+def equal_weight(score: Floats, weight: Floats) -> Ints:
+    """Groups of about equal weight from the lowest score up. Equal scores share a group."""
+    count = int(np.clip(len(score) // 10, 2, 10))
+    order = np.argsort(score)
+    ends = np.cumsum(weight[order])
+    cuts = score[order][np.searchsorted(ends, ends[-1] * np.arange(1, count) / count)]
+    return np.searchsorted(np.unique(cuts), score)
+
+
+def means(group: Ints, rate: Floats, weight: Floats) -> Floats:
+    with np.errstate(invalid="ignore"):
+        return np.asarray(np.bincount(group, weight * rate) / np.bincount(group, weight))
+
+
+def actual(results: Results, group: Ints, x: Floats | None = None) -> Series:
+    """Each group's actual rate, with a 95% interval from the scatter of its own rows."""
+    held = results.outcomes
+    mean = means(group, held.rate, held.weight)
+    repeats = len(group) / np.count_nonzero(np.bincount(results.held_out))
+    scatter = np.bincount(group, (held.weight * (held.rate - mean[group])) ** 2) * repeats
+    with np.errstate(invalid="ignore"):
+        reach = 1.96 * np.sqrt(scatter) / np.bincount(group, held.weight)
+    floor = -np.inf if held.task.family == "gaussian" else 0
+    return Series(
+        "Actual",
+        np.arange(len(mean)) if x is None else x,
+        mean,
+        kind="points",
+        actual=True,
+        low=np.maximum(mean - reach, floor),
+        high=mean + reach,
+    )
+
+
+def expected(results: Results, entry: Entry, group: Ints, joined: bool = True) -> Series:
+    mean = means(group, entry.predicted, results.outcomes.weight)
+    kind: Literal["line", "points"] = "line" if joined else "points"
+    return Series(entry.label, np.arange(len(mean)), mean, kind=kind, model=entry.label)
+
+
+def exposure(results: Results, group: Ints) -> Series:
+    weight = np.bincount(group, results.outcomes.weight)
+    return Series(results.book.task.weight_label, np.arange(len(weight)), weight, kind="bars")

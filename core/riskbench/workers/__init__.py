@@ -1,0 +1,6 @@
+"""Worker processes: a job that raises, crashes, hangs or hoards memory fails alone."""
+
+from riskbench.workers.inside import Failure, report_progress
+from riskbench.workers.pool import Cancelled, Limits, Workers, default_workers
+
+__all__ = ["Cancelled", "Failure", "Limits", "Workers", "default_workers", "report_progress"]
