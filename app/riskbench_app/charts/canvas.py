@@ -4,10 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
+import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QTransform
 
+from riskbench.arrays import Floats
 from riskbench.blocks import Action
 from riskbench_app.charts.text import Type, font
 
@@ -68,6 +70,15 @@ class Canvas:
         path = QPainterPath(QPointF(x0, y0))
         path.lineTo(x1, y1)
         self.shape(path, None, stroke)
+
+    def curve(
+        self, x: Floats, y: Floats, stroke: QPen, pairs: bool = False, piecewise: bool = False
+    ) -> None:
+        """A line that breaks at NaN or, with `pairs`, a stroke between each two points."""
+        if np.isfinite(x + y).sum() > 1:
+            curve = pg.PlotCurveItem(x, y, pen=stroke, connect="pairs" if pairs else "finite")
+            curve.setSegmentedLineMode("on" if pairs or piecewise else "off")
+            self.item(curve)
 
     def boxes(self, x0: Any, y0: Any, x1: Any, y1: Any, fill: QColor | str) -> None:
         self.item(pg.BarGraphItem(x0=x0, y0=y0, x1=x1, y1=y1, pen=NO_PEN, brush=QColor(fill)))

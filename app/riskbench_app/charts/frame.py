@@ -6,7 +6,7 @@ from typing import TypeVar
 from PySide6.QtCore import QRectF
 
 from riskbench.arrays import Floats
-from riskbench_app.charts.scales import Scale
+from riskbench_app.charts.scales import Scale, drawable
 
 T = TypeVar("T")
 
@@ -32,9 +32,18 @@ class Frame:
             return area.left() + share * area.width()
         return area.bottom() - share * area.height()
 
+    def pixels(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
+        """Along and across, or NaN for a value that has no place on its axis."""
+        return self.along(drawable(x, self.x.log)), self.across(drawable(y, self.y.log))
+
     def turned(self, along: T, across: T) -> tuple[T, T]:
         return (across, along) if self.horizontal else (along, across)
 
     @property
     def length(self) -> float:
         return self.turned(self.area.width(), self.area.height())[0]
+
+    @property
+    def slot(self) -> float:
+        """The pixels that one category takes, or 0 on a numeric axis."""
+        return self.length / (self.x.high - self.x.low) if self.x.named else 0

@@ -11,7 +11,7 @@ from riskbench_app.charts import labels
 from riskbench_app.charts.canvas import Canvas, Reading, mixed, pen
 from riskbench_app.charts.scales import drawable, reading
 from riskbench_app.charts.text import AXIS, FIGURES, SMALL, Type
-from riskbench_app.theme import DARK, LIGHT, Palette
+from riskbench_app.theme import LIGHT, Palette
 
 LEVELS = 41  # Of colour: odd, so that the centre has its own.
 GAP, KEY, WIDEST_CELL = 8, 28, 110
@@ -96,7 +96,7 @@ class Grid:
         for level in np.unique(self.levels[filled]):
             r, c = np.nonzero(filled & (self.levels == level))
             canvas.boxes(xs[c] - dx, ys[r] - dy, xs[c] + dx, ys[r] + dy, self.colours[level])
-        inks = [LIGHT.ink if _is_light(colour) else DARK.ink for colour in self.colours]
+        inks = [LIGHT.ink if _is_light(colour) else LIGHT.surface for colour in self.colours]
         if (type := self._type(wide)) and tall >= type.leading:
             for (row, column), text in self.figures.items():
                 ink = inks[self.levels[row, column]]

@@ -13,18 +13,18 @@ MOST_ROWS = 24
 
 
 def read_chart(
-    chart: Chart, frame: Frame, all: list[Trace], exposure: Trace | None, point: QPointF
+    chart: Chart, frame: Frame, traces: list[Trace], exposure: Trace | None, point: QPointF
 ) -> Reading | None:
     """Every series at the nearest x or, on a scatter, the nearest point."""
     area, (along, across) = frame.area, frame.turned(point.x(), point.y())
-    shown = [trace for trace in all if trace.kind != "guide" and np.isfinite(trace.x).any()]
+    shown = [trace for trace in traces if trace.kind != "guide" and np.isfinite(trace.x).any()]
     start, end = frame.turned((area.left(), area.right()), (area.top(), area.bottom()))[0]
     if not shown or not start <= along <= end or not (chart.categories or area.contains(point)):
         return None
     if not chart.categories and any(trace.kind == "points" for trace in shown):
         return _nearest(chart, frame, shown, along, across)
     if chart.categories:
-        slot = frame.length / (frame.x.high - frame.x.low)
+        slot = frame.slot
         x = float(min(np.floor(frame.x.low + 0.5 + (along - start) / slot), frame.x.high - 0.5))
     else:
         xs = np.concatenate([trace.x for trace in shown])
@@ -61,12 +61,12 @@ def _at(trace: Trace, x: float, loosely: bool) -> int | None:
 
 
 def _nearest(
-    chart: Chart, frame: Frame, all: list[Trace], along: float, across: float
+    chart: Chart, frame: Frame, traces: list[Trace], along: float, across: float
 ) -> Reading | None:
-    gaps = [np.hypot(frame.along(t.x) - along, frame.across(t.y) - across) for t in all]
+    gaps = [np.hypot(frame.along(t.x) - along, frame.across(t.y) - across) for t in traces]
     gaps = [np.nan_to_num(gap, nan=np.inf) for gap in gaps]
     closest = int(np.argmin([gap.min() for gap in gaps]))
-    trace, n = all[closest], int(gaps[closest].argmin())
+    trace, n = traces[closest], int(gaps[closest].argmin())
     if np.isinf(gaps[closest][n]):
         return None
     x, y = frame.turned(frame.along(trace.x)[n], frame.across(trace.y)[n])

@@ -56,7 +56,7 @@ def rows_height(names: Sequence[str], room: float) -> float:
 
 def along(names: Sequence[str], slot: float) -> Labels:
     """Names across the page: level if they fit, wrapped between words, or else slanted."""
-    widest = SMALL.widest(list(names))
+    widest = SMALL.widest(names)
     if widest <= slot - 6:
         return Labels(
             {n: SMALL.wrapped(name, widest, 1) for n, name in enumerate(names)}, SMALL.leading
@@ -65,7 +65,7 @@ def along(names: Sequence[str], slot: float) -> Labels:
     if slot >= 90 or SMALL.widest(words) <= slot - 6:
         lines = {n: SMALL.wrapped(name, slot - 6, 5) for n, name in enumerate(names)}
         deepest = max(map(len, lines.values()), default=1)
-        if deepest <= 3 or slot >= 90:
+        if deepest <= 2 + (slot >= 48) or slot >= 90:
             return Labels(lines, deepest * SMALL.leading)
     if _steady(names):
         every = math.ceil((widest + 8) / slot)
@@ -79,7 +79,7 @@ def along(names: Sequence[str], slot: float) -> Labels:
 
 def too_long(names: Sequence[str]) -> bool:
     """Whether names read better down the side, where they need not be shortened."""
-    return 4 < len(names) <= 60 and SMALL.widest(list(names)) > LONGEST_SLANTED
+    return 4 < len(names) <= 60 and SMALL.widest(names) > LONGEST_SLANTED
 
 
 def overhang(labels: Labels, slot: float, count: int, above: bool = False) -> float:

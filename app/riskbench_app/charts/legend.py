@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from riskbench_app.charts.canvas import Canvas, mixed, pen
-from riskbench_app.charts.marks import draw_points
+from riskbench_app.charts.canvas import Canvas, pen
+from riskbench_app.charts.points import draw_points
 from riskbench_app.charts.text import LABEL
 from riskbench_app.charts.traces import Trace
 from riskbench_app.theme import Theme
@@ -13,12 +13,12 @@ MOST = 40  # More names than this cannot be told apart by colour; the rest are r
 
 
 class Legend:
-    def __init__(self, all: list[Trace], width: float) -> None:
+    def __init__(self, traces: list[Trace], width: float, y_label: str) -> None:
         named: dict[str, list[Trace]] = {}
-        for trace in all:
+        for trace in traces:
             if trace.series.name:
                 named.setdefault(trace.series.name, []).append(trace)
-        names = list(named)
+        names = [] if list(named) == [y_label] else list(named)  # The axis says it already.
         if len(names) > MOST:
             names[MOST:] = [f"and {len(names) - MOST:,} more"]
         self._entries = []
@@ -39,8 +39,7 @@ class Legend:
             middle = y + LABEL.leading / 2
             for trace in {trace.kind: trace for trace in reversed(marks)}.values():
                 if trace.kind == "bars":
-                    colour = mixed([trace.colour, theme.surface], 0.3 * trace.series.actual)
-                    canvas.boxes([x], [middle - 5], [x + key], [middle + 5], colour)
+                    canvas.boxes([x], [middle - 5], [x + key], [middle + 5], trace.colour)
                 elif trace.kind == "points":
                     draw_points(canvas, np.array([x + key / 2]), np.array([middle]), trace, 7)
                 else:

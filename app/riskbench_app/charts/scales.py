@@ -20,6 +20,7 @@ class Scale:
     ticks: Sequence[float] = ()
     labels: Sequence[str] = ()
     log: bool = False
+    named: bool = False  # It runs over categories.
 
     def share(self, values: Floats | Sequence[float]) -> Floats:
         """How far along the axis each value lies. Infinite ones lie well past its ends."""
@@ -58,6 +59,8 @@ def scale_for(
     elif snap:  # Unless the values barely pass a tick, which would waste a whole step.
         low = low - step / 10 if (first + 1) * step - low < step / 5 else first * step
         high = high + step / 10 if high - (last - 1) * step < step / 5 else last * step
+    else:
+        low, high = low - (high - low) * 0.015, high + (high - low) * 0.015
     slack = step * 1e-6
     ticks = [n * step for n in range(first, last + 1) if low - slack <= n * step <= high + slack]
     years = whole and low >= 1900 and high <= 2200 and "," not in spec
@@ -90,7 +93,7 @@ def _labels(ticks: Sequence[float], step: float, spec: str) -> list[str]:
         unit, suffix = 0.01, "%"
     decimals = next((n for n in range(15) if _is_whole(step / unit * 10**n)), 15)
     form = f",.{decimals}f"
-    if top and not 1e-5 <= top / unit < 1e12:
+    if top and not 1e-7 <= top / unit < 1e12:
         form = f".{max(2, math.ceil(math.log10(top / step)) + 1)}g"
     sign = "+" if "+" in spec else ""
     labels = [f"{tick / unit:{sign}{form}}{suffix}".replace("-", "−") for tick in ticks]

@@ -1,5 +1,6 @@
 """Measures and wraps plain text. Nothing here reads markup."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
@@ -22,7 +23,7 @@ class Type:
     def width(self, text: str) -> float:
         return _width(self, text)
 
-    def widest(self, lines: list[str]) -> float:
+    def widest(self, lines: Sequence[str]) -> float:
         return max(map(self.width, lines), default=0)
 
     def shortened(self, text: str, room: float) -> str:
@@ -62,13 +63,13 @@ TITLE = Type(15, bold=True)
 @cache
 def font(type: Type) -> QFont:
     load_fonts()
-    face = QFont(FAMILY)
+    # A face of its own keeps tabular digits searchable in a PDF, as a font feature would not.
+    face = QFont([f"{FAMILY} Figures", FAMILY] if type.tabular else [FAMILY])
     face.setPixelSize(type.size)
     face.setWeight(QFont.Weight.DemiBold if type.bold else QFont.Weight.Normal)
     face.setHintingPreference(QFont.HintingPreference.PreferNoHinting)  # Paper measures the same.
     face.setStyleStrategy(QFont.StyleStrategy.NoSubpixelAntialias)
     face.setFeature(QFont.Tag("calt"), 0)  # Inter would turn "->" into an arrow.
-    face.setFeature(QFont.Tag("tnum"), int(type.tabular))
     return face
 
 

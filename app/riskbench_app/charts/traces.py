@@ -1,6 +1,6 @@
 """A chart's series as arrays, each with the colour, dash and marker that it is drawn in."""
 
-from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +10,7 @@ from riskbench.arrays import Floats
 from riskbench.blocks import Chart, Series
 from riskbench_app.charts.canvas import mixed
 from riskbench_app.charts.scales import drawable
-from riskbench_app.theme import DASHES, Palette
+from riskbench_app.theme import DASHES, Palette, Theme
 
 
 @dataclass(frozen=True)
@@ -22,8 +22,8 @@ class Trace:
     high: Floats
     base: Floats
     colour: str
-    dash: tuple[float, ...] = ()
-    marker: str = "o"
+    dash: tuple[float, ...]
+    marker: str
 
     @classmethod
     def of(
@@ -41,73 +41,86 @@ class Trace:
         return self.series.kind
 
 
-def traces(chart: Chart, palette: Palette) -> list[Trace]:
-    theme = palette.theme
-    others = [s.name for s in chart.series if not (s.model or s.actual or s.kind == "guide")]
-    names = list(dict.fromkeys(filter(None, others)))
-    spare = theme.plain
-    styles = Palette(names, theme)
-    ordered = len(names) > 4 and all(name[0].isdigit() for name in names)
-    seen: Counter[tuple[str, str]] = Counter()
-    drawn: dict[tuple[str, str, str], int] = {}
-    found = []
+def styled(chart: Chart, palette: Palette) -> list[Trace]:
+    kin: dict[object, dict[str, int]] = {}  # Series that would look alike are numbered by name.
     for series in chart.series:
-        name, model = series.name, series.model
-        # A model's second line or set of bars must differ from its first.
-        owner = (model or "actual" * series.actual, series.kind)
-        if owner[0] and name and (*owner, name) not in drawn:
-            drawn[*owner, name] = seen[owner]
-            seen[owner] += 1
-        repeat = drawn.get((*owner, name), 0)
-        if series.kind == "guide":
-            guides = list(dict.fromkeys(s.name for s in chart.series if s.kind == "guide"))
-            dash = DASHES[1 + guides.index(name) % 3] if name else DASHES[1]
-            trace = Trace.of(series, palette.colour(model) if model else theme.muted, dash)
-        elif owner[0]:
-            colour = theme.ink if series.actual else palette.colour(model)
-            if repeat and series.kind in ("bars", "points"):
-                colour = mixed([colour, theme.surface], 1 - 0.55**repeat)
-            dash = DASHES[(DASHES.index(palette.dash(model)) + repeat) % len(DASHES)]
-            trace = Trace.of(series, colour, dash, palette.marker(model))
-        elif ordered and name:
-            trace = Trace.of(series, mixed(theme.ordered, names.index(name) / (len(names) - 1)))
-        elif len(names) > len(spare) and name:
-            trace = Trace.of(series, styles.colour(name), styles.dash(name), styles.marker(name))
-        else:
-            trace = Trace.of(
-                series, spare[names.index(name) if name else 0], (), styles.marker(name)
-            )
-        found.append(trace)
-    return found
+        if series.name:
+            known = kin.setdefault(_family(series), {})
+            known.setdefault(series.name, len(known))
+    return [_styled(series, list(kin.get(_family(series), ())), palette) for series in chart.series]
 
 
-def x_extent(chart: Chart, all: list[Trace]) -> Floats:
+def _family(series: Series) -> object:
+    if series.model or series.actual or series.kind == "guide":
+        return series.model, series.actual, series.kind
+    return None
+
+
+def _styled(series: Series, kin: Sequence[str], palette: Palette) -> Trace:
+    theme, model = palette.theme, series.model
+    place = kin.index(series.name) if series.name else 0
+    if series.kind == "guide":
+        return Trace.of(
+            series, palette.colour(model) if model else theme.muted, DASHES[1 + place % 3]
+        )
+    if not (model or series.actual):
+        return _plain(series, kin, place, theme)
+    colour = theme.ink if series.actual else palette.colour(model)
+    if series.kind in ("bars", "points"):  # A wall of ink is too heavy.
+        strength = 0.55**place * (0.7 if series.actual and series.kind == "bars" else 1)
+        colour = mixed([theme.surface, colour], strength)
+    dash = DASHES[(DASHES.index(palette.dash(model)) + place) % len(DASHES)]
+    return Trace.of(series, colour, dash, palette.marker(model))
+
+
+def _plain(series: Series, kin: Sequence[str], place: int, theme: Theme) -> Trace:
+    """Series that are not models have quieter colours of their own, while those last."""
+    many, name = Palette(kin, theme), series.name
+    if len(kin) <= len(theme.plain) or not name:
+        return Trace.of(series, theme.plain[place], (), many.marker(name))
+    if all(other[0].isdigit() for other in kin):
+        return Trace.of(series, mixed(theme.ordered, place / (len(kin) - 1)))
+    return Trace.of(series, many.colour(name), many.dash(name), many.marker(name))
+
+
+def x_extent(chart: Chart, traces: list[Trace]) -> Floats:
     """The x values that the axis must hold, with room for the outermost bars."""
-    parts = [trace.x for trace in all]
-    for trace in all:
-        if trace.kind == "bars" and not chart.log_x:
-            half = spacing(trace.x) / 2
-            parts += [trace.x - half, trace.x + half]
-    return np.concatenate([np.empty(0), *parts])
+    bars = [trace.x for trace in traces if trace.kind == "bars" and not chart.log_x]
+    edges = [x + side * spacing(x, 1) for x in bars for side in (-0.5, 0.5)]
+    return np.concatenate([[], *(trace.x for trace in traces), *edges])
 
 
-def y_extent(chart: Chart, all: list[Trace]) -> Floats:
+def y_extent(chart: Chart, traces: list[Trace]) -> Floats:
     """The y values that the axis must hold. A freakishly wide interval runs off the chart."""
-    values = [trace.y for trace in all] + [trace.base for trace in all if trace.kind == "bars"]
-    ends = [np.empty((2, 0)), *(np.stack([trace.low, trace.high]) for trace in all)]
-    core = drawable(np.concatenate([np.empty(0), *values]), chart.log_y)
-    bounds = drawable(np.concatenate(ends, axis=1), chart.log_y)
-    there = np.log if chart.log_y else np.positive
-    widths = np.abs(there(bounds[1]) - there(bounds[0]))
-    if np.isfinite(core).any() and (widths > 0).any():
-        low, high = there(np.nanmin(core)), there(np.nanmax(core))
-        reach = high - low + 2 * np.median(widths[widths > 0])
-        near = (there(bounds) >= low - reach) & (there(bounds) <= high + reach)
-        bounds = np.where(near, bounds, np.nan)
-    return np.concatenate([core, bounds.ravel()])
+    bars = [trace for trace in traces if trace.kind == "bars"]
+    core = np.concatenate([[], *(trace.y for trace in traces), *(trace.base for trace in bars)])
+    bounds = np.hstack([np.empty((2, 0)), *(np.stack([t.low, t.high]) for t in traces)])
+    core, bounds = drawable(core, chart.log_y), drawable(bounds, chart.log_y)
+    if np.isnan(core).all():
+        return bounds.ravel()
+    spread = np.log if chart.log_y else np.positive
+    low, high = spread(np.nanmin(core)), spread(np.nanmax(core))
+    widths = np.abs(spread(bounds[1]) - spread(bounds[0]))
+    reach = high - low + 2 * np.median(widths[widths > 0]) if (widths > 0).any() else 0
+    near = (spread(bounds) >= low - reach) & (spread(bounds) <= high + reach)
+    # Above a waterfall's bars go their amounts.
+    headroom = [high + (high - low) * 0.12] if is_waterfall(bars) and not chart.log_y else []
+    return np.concatenate([core, bounds[near], headroom])
 
 
-def spacing(places: Floats) -> float:
-    """The least gap between neighbours, or 1 where there are none."""
+def spacing(places: Floats, alone: float) -> float:
+    """The least gap between neighbours."""
     gaps = np.diff(np.unique(places[np.isfinite(places)]))
-    return float(gaps.min()) if len(gaps) else 1.0
+    return float(gaps.min()) if len(gaps) else alone
+
+
+def collide(traces: list[Trace]) -> bool:
+    """Whether any two have a value at the same x."""
+    places = np.concatenate([[], *(np.unique(t.x[~np.isnan(t.y)]) for t in traces)])
+    return len(np.unique(places)) < len(places)
+
+
+def is_waterfall(bars: list[Trace]) -> bool:
+    """Bars that float at different levels. Those that all hang from one level are not steps."""
+    bases = np.concatenate([[], *(trace.base for trace in bars)])
+    return len(np.unique(bases[np.isfinite(bases)])) > 1 and not collide(bars)

@@ -6,7 +6,6 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 from importlib.resources import files
-from itertools import groupby
 from pathlib import Path
 from textwrap import shorten
 from typing import Any
@@ -16,7 +15,7 @@ from PySide6.QtCore import QCoreApplication, Qt
 from PySide6.QtGui import QGuiApplication, QImageReader
 
 from riskbench.blocks import Block, Choice, Note, Table
-from riskbench.errors import UserError
+from riskbench.errors import UserError, listed
 from riskbench.exporting import Document
 from riskbench_app.charts.figures import Drawable, as_pdf
 from riskbench_app.export.outline import in_view, names, parts
@@ -105,18 +104,23 @@ class Pages:
 
     def _items(self, heading: str, blocks: Sequence[Block]) -> list[Item]:
         items: list[Item] = []
-        asides: list[Item] = []
-        for drawn, run in groupby(_printed(blocks, asides), lambda b: isinstance(b, Drawable)):
-            members: list[Any] = list(run)
-            if drawn:
-                items += self.figures.rows(members)
+        drawings: list[Drawable] = []
+        asides: list[Item] = []  # They wait, so as not to part two charts that could share a row.
+        for block in [*_printed(blocks), None]:
+            if isinstance(block, Drawable):
+                drawings.append(block)
+            elif isinstance(block, dict) and block["kind"] == "aside":
+                asides += [block] * (block not in asides)
             else:
-                items += [self._table(b) if isinstance(b, Table) else b for b in members]
+                items += [*self.figures.rows(drawings), *asides]
+                drawings, asides = [], []
+                if block is not None:
+                    items.append(self._table(block) if isinstance(block, Table) else block)
         # A title that only repeats the heading above it goes.
         first = items[0].get("cells", items[:1]) if items else []
         if len(first) == 1 and first[0].get("title") == heading:
             first[0]["title"] = ""
-        return items + asides
+        return items
 
     def _table(self, table: Table) -> Item:
         """A column is explained under the first table that has it."""
@@ -126,37 +130,30 @@ class Pages:
         return printed_table(table, self.palette, self.width) | {"terms": terms}
 
 
-def _printed(blocks: Sequence[Block], asides: list[Item]) -> Iterator[Table | Drawable | Item]:
-    """The blocks with each choice opened out. `asides` gains a line on the views left out."""
+def _printed(blocks: Sequence[Block]) -> Iterator[Table | Drawable | Item]:
+    """The blocks with each choice opened out, and a line on the views that are left out."""
     for block in blocks:
         if isinstance(block, Note):
             yield _note(block)
-        elif not isinstance(block, Choice):
-            yield block
-        else:
+        elif isinstance(block, Choice):
             for name, view in list(block.views.items())[: block.printed]:
-                yield from _view(name, list(view), asides, block.label)
-            if block.printed < len(block.views):
-                text = f"{block.label}: {block.printed:,} of {len(block.views):,} shown here. The window has all."
-                if (aside := {"kind": "aside", "text": text}) not in asides:
-                    asides.append(aside)
+                yield from _view(block.label, name, view)
+            if rest := list(block.views)[block.printed :]:
+                yield {"kind": "aside", "text": f"Further views in the window: {listed(rest)}."}
+        else:
+            yield block
 
 
-def _view(
-    name: str, view: list[Block], asides: list[Item], label: str
-) -> Iterator[Table | Drawable | Item]:
+def _view(label: str, name: str, view: Sequence[Block]) -> Iterator[Table | Drawable | Item]:
     """A view has a heading, unless its blocks' own titles can name it."""
     if view and isinstance(view[0], Note) and view[0].title == name:
         yield {"kind": "heading", "text": name, "listed": True}
-        yield from _printed([replace(view[0], title=""), *view[1:]], asides)
-        yield from map(dict.copy, asides)
-        asides.clear()
-        return
-    if len(view) == 1 and not isinstance(view[0], Choice):
+        view = [replace(view[0], title=""), *view[1:]]
+    elif len(view) == 1 and not isinstance(view[0], Choice):
         view = [replace(view[0], title=in_view(view[0].title, name))]
     elif not all(isinstance(b, Table | Drawable) and names(b.title, name) for b in view):
         yield {"kind": "heading", "text": f"{label}: {name}", "listed": False}
-    yield from _printed(view, asides)
+    yield from _printed(view)
 
 
 def _note(note: Note) -> Item:

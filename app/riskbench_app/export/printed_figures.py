@@ -9,7 +9,7 @@ from riskbench.blocks import Chart, Diagram, HeatMap
 from riskbench_app.charts import labels
 from riskbench_app.charts.canvas import Canvas
 from riskbench_app.charts.figures import Drawable, figure
-from riskbench_app.charts.legend import Legend
+from riskbench_app.charts.layout import NAMES_SHARE, lay_out
 from riskbench_app.charts.plot import Plot
 from riskbench_app.charts.tree import leaves, pruned
 from riskbench_app.theme import Palette
@@ -37,7 +37,12 @@ class Figures:
         return int((self.text_width - GUTTER) / 2 / SCALE)
 
     def rows(self, blocks: Sequence[Drawable]) -> Iterator[dict[str, Any]]:
-        waiting = list(blocks)
+        """A caption that repeats the one before is printed once."""
+        before = [None, *(block.caption for block in blocks)]
+        waiting = [
+            replace(b, caption="") if b.caption == c else b
+            for b, c in zip(blocks, before, strict=False)
+        ]
         while waiting:
             pair = [self._halved(block) for block in waiting[:2]]
             if len(pair) == 2 and min(pair) > 0:
@@ -60,30 +65,25 @@ class Figures:
         """The block's height at half width, or 0 if it needs the whole."""
         drawn = figure(block, self.palette)
         if isinstance(drawn, Plot):
-            names, chart = drawn.names, drawn.chart
-            if Legend(drawn.traces, self.half).height > 70:
-                return 0
-            if names and chart.horizontal and labels.rows_height(names, 0.4 * self.half) > 32:
-                return 0
-            if (
-                names
-                and not chart.horizontal
-                and labels.along(names, (self.half - 90) / len(names)).angle == 90
-            ):
-                return 0
-        elif not (isinstance(block, HeatMap) and len(block.columns) <= 6):
-            return 0
-        height = drawn.height_for(self.half)
+            layout = lay_out(drawn.contents, self.half, 200)
+            cramped = layout.legend.height > 70 or (layout.names and layout.names.angle == 90)
+            cramped = cramped or (drawn.in_rows and self._row_height(drawn) > 32)
+        else:
+            cramped = not isinstance(block, HeatMap) or len(block.columns) > 6
+        height = 0 if cramped else drawn.height_for(self.half)
         return height * (height <= 480)
+
+    def _row_height(self, plot: Plot) -> float:
+        return labels.rows_height(plot.contents.names, NAMES_SHARE * self.half)
 
     def _alone(self, block: Drawable) -> Iterator[list[dict[str, Any]]]:
         drawn, across = figure(block, self.palette), 1
         height = drawn.height_for(self.full)
-        if isinstance(drawn, Plot) and not (drawn.chart.horizontal and drawn.names):
-            pieces = [drawn.draw(self.full, drawn.height_for(self.full, depth=200))]
+        if isinstance(drawn, Plot) and not drawn.in_rows:
+            pieces = [drawn.draw(self.full, drawn.height_for(self.full, depth=190))]
         elif isinstance(drawn, Plot) and height > TALLEST:
-            across = 2 if labels.rows_height(drawn.names, 0.4 * self.half) < 20 else 1
-            pieces = self._runs(drawn.chart, across)
+            across = 2 if self._row_height(drawn) < 20 else 1
+            pieces = self._runs(drawn.contents.chart, across)
         elif isinstance(block, Diagram):
             pieces = self._boughs(block, range(leaves(block.root)))
         else:

@@ -13,7 +13,7 @@ from riskbench.formats import show
 from riskbench_app.charts.text import Type
 from riskbench_app.theme import Palette
 
-WHOLE_UP_TO, CUT_TO = 45, 30  # Rows.
+WHOLE_UP_TO, CUT_TO = 60, 40  # Rows.
 MOST_BANDS, MOST_COLUMNS, MOST_LETTERS = 3, 60, 600
 SIZES = (8, 7)  # Points. The smaller is used where it keeps the table in one piece.
 PAD, DOT, LONGEST_WORD = 9, 10, 24  # The template breaks words of more letters anywhere.
@@ -60,7 +60,7 @@ def printed_table(table: Table, palette: Palette, width: float) -> dict[str, Any
 
 def _column(table: Table, values: "pd.Series[Any]", palette: Palette) -> Column:
     header, spec = str(values.name), table.formats.get(str(values.name), "")
-    cells = ["" if pd.isna(value) is True else show(value, spec) for value in values]
+    cells = [show(value, spec) for value in values]
     cells = [cell if len(cell) <= MOST_LETTERS else cell[:MOST_LETTERS] + "…" for cell in cells]
     is_first = header == str(table.frame.columns[0])
     right = not is_first and (
@@ -69,8 +69,12 @@ def _column(table: Table, values: "pd.Series[Any]", palette: Palette) -> Column:
     dots = []
     if header == table.model_column:
         dots = [palette.colour(cell) if cell in palette.models else "" for cell in cells]
-    body, head = Type(100, bold=table.total_row, tabular=right), Type(94, bold=True)
-    whole = body.widest(cells) / 100 + 0.1
+    body, head = Type(100, bold=table.total_row), Type(94, bold=True)
+    # Tabular figures are all as wide as a four, and so are their signs.
+    whole = (
+        body.widest([re.sub(r"[\d+-]", "4", cell) for cell in cells] if right else cells) / 100
+        + 0.1
+    )
     least = whole if right or whole < 11 else max(11, _longest_word(body, cells))
     # A header wraps between words, on to three lines or so.
     titled = max(_longest_word(head, [header]), head.width(header) / 260)

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from riskbench.blocks import Table
+from riskbench.files import write_text
 from riskbench.formats import show
 from riskbench_app.theme import LIGHT
 
@@ -87,15 +88,6 @@ class Sheets:
         else:
             # The text format keeps a cell from turning into a formula when it is edited.
             write_text(sheet, row, column, show(value), self.style(look, "@" * (look != "prose")))
-
-
-def write_text(sheet: Any, row: int, column: int, text: str, style: Any) -> None:
-    if not text:
-        sheet.write_blank(row, column, None, style)
-    elif text.startswith("<r>"):  # XlsxWriter would take the whole string for its own XML.
-        sheet.write_rich_string(row, column, text[0], text[1], text[2:32_767], style)
-    else:
-        sheet.write_string(row, column, text, style)
 
 
 @cache

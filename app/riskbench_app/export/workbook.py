@@ -1,7 +1,6 @@
 """Writes every table and heat map of the report to an Excel workbook, a sheet each."""
 
 import io
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
@@ -14,8 +13,9 @@ import xlsxwriter
 
 from riskbench.blocks import Block, Choice, HeatMap, Table
 from riskbench.exporting import Document
+from riskbench.files import sheet_names, write_text
 from riskbench_app.export.outline import in_view, parts
-from riskbench_app.export.sheets import HEADER_ROW, Sheets, write_text
+from riskbench_app.export.sheets import HEADER_ROW, Sheets
 
 MOST_ROWS, MOST_COLUMNS = 1_048_576 - HEADER_ROW - 1, 16_384  # Excel's limits.
 
@@ -58,23 +58,6 @@ def write_workbook(document: Document, path: Path) -> None:
             sheet.freeze_panes(HEADER_ROW + 1, 1)
             sheet.repeat_rows(HEADER_ROW)
     path.write_bytes(content.getbuffer())
-
-
-def sheet_names(titles: Sequence[str]) -> list[str]:
-    """Names that Excel accepts, distinct whatever their case."""
-    taken, names = {"contents", "history"}, []
-    for title in titles:
-        name = plain = (
-            " ".join(re.sub(r"[^ -\uffff]|[\[\]:*?/\\']", " ", title).split())[:31].strip()
-            or "Table"
-        )
-        number = 1
-        while name.casefold() in taken:
-            number += 1
-            name = f"{plain[: 28 - len(str(number))].strip()} ({number})"
-        taken.add(name.casefold())
-        names.append(name)
-    return names
 
 
 def _contents(sheets: Sheets, document: Document, tabs: list[str], pieces: list[Sheet]) -> None:

@@ -22,11 +22,11 @@
   body,
 )
 
-#let note(item) = {
+#let note(item, sticky) = {
   let body = [#if item.title != "" [#strong(item.title) \ ]#item.text]
   if item.tone == "warning" { callout(warning, text(8.5pt, body)) }
   else if item.tone == "verdict" { callout(accent, body) }
-  else { block(above: 10pt, body) }
+  else { block(above: 10pt, sticky: sticky, body) }
 }
 
 #let cell(column, row) = {
@@ -63,18 +63,27 @@
   if item.terms.len() > 0 { small(item.terms.map(((term, help)) => [#strong(term): #help]).join(" ")) }
 })
 
-#let figures(item) = block(above: 18pt, below: 18pt, breakable: false, grid(
-  columns: (1fr,) * item.cells.len(),
-  column-gutter: 20pt,
-  row-gutter: 9pt,
-  ..item.cells.map(it => titled(it.title, it.caption)),
-  ..item.cells.map(it => image("figures.pdf", page: it.page, width: it.width * 1pt, height: it.height * 1pt, fit: "contain", alt: it.title)),
-))
+#let figures(item) = {
+  let cells = item.cells
+  let drawing(it) = image("figures.pdf", page: it.page, width: it.width * 1pt, height: it.height * 1pt, fit: "contain", alt: it.title)
+  block(above: 18pt, below: 18pt, breakable: false, grid(
+    columns: (1fr,) * cells.len(),
+    column-gutter: 20pt,
+    row-gutter: 9pt,
+    ..cells.map(it => titled(it.title, it.caption)),
+    ..cells.map(drawing),
+  ))
+}
 
-#let place-item(item) = {
-  if item.kind == "note" { note(item) }
+#let place-item(item, next) = {
+  // A short note stays with what it introduces.
+  if item.kind == "note" { note(item, next in ("note", "table", "figures") and item.text.len() < 400) }
   else if item.kind == "table" { tabulate(item) }
   else if item.kind == "figures" { figures(item) }
   else if item.kind == "heading" { heading(level: 3, outlined: item.listed, item.text) }
-  else { small(item.text) }
+  else { v(7pt, weak: true) + small(item.text) }
+}
+
+#let place-items(items) = for (n, item) in items.enumerate() {
+  place-item(item, items.at(n + 1, default: (kind: none)).kind)
 }

@@ -51,7 +51,7 @@
 #if report.commentary != "" { eyebrow[Commentary] + block(report.commentary) }
 #if report.warnings.len() > 0 {
   eyebrow[Warnings about the data]
-  report.warnings.map(note).join()
+  place-items(report.warnings)
   if report.more_warnings > 0 { small[#report.more_warnings more in part 1.] }
 }
 
@@ -80,7 +80,7 @@
   heading(level: 1, part.title)
   for section in part.sections {
     heading(level: 2, section.title)
-    section.items.map(place-item).join()
+    place-items(section.items)
   }
 }
 
