@@ -1,0 +1,94 @@
+"""The questions that the window asks."""
+
+from collections.abc import Callable, Mapping
+from html import escape
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QMessageBox, QWidget
+
+from riskbench.errors import UserError
+from riskbench_app.window.widgets import button, column, label, row
+
+DATA = "*.csv *.tsv *.txt *.xlsx *.xlsm *.xlsb *.xls *.ods *.parquet"
+DATA_FILES = f"Data ({DATA});;All files (*)"
+KINDS = {
+    ".riskbench": "Riskbench project",
+    ".toml": "Study",
+    ".pdf": "PDF",
+    ".xlsx": "Excel workbook",
+    ".csv": "CSV",
+}
+
+
+def ask_open(parent: QWidget, title: str, kinds: str = "All files (*)") -> Path | None:
+    name, _ = QFileDialog.getOpenFileName(parent, title, "", kinds)
+    return Path(name) if name else None
+
+
+def ask_save(parent: QWidget, title: str, name: str, *suffixes: str) -> Path | None:
+    """A path that ends in one of `suffixes`, and that the user agrees to replace if it exists."""
+    kinds = {f"{KINDS[suffix]} (*{suffix})": suffix for suffix in suffixes}
+    stem = "".join(letter if letter.isalnum() or letter in " -_" else " " for letter in name)
+    offered = " ".join(stem.split()) + suffixes[0]
+    typed, kind = QFileDialog.getSaveFileName(parent, title, offered, ";;".join(kinds))
+    if not typed:
+        return None
+    if Path(typed).suffix.lower() in suffixes:
+        return Path(typed)
+    path = Path(typed + kinds.get(kind, suffixes[0]))
+    if path.exists() and not ask_which(parent, f"Replace {path.name}?", "It exists.", "Replace"):
+        return None
+    return path
+
+
+def ask_which(parent: QWidget, question: str, detail: str, *answers: str) -> str | None:
+    """One of `answers`, of which the first is the default, or None for Cancel."""
+    box = QMessageBox(parent, text=question, informativeText=detail)
+    box.setWindowTitle("Riskbench")
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    made = [box.addButton(answer, QMessageBox.ButtonRole.AcceptRole) for answer in answers]
+    made[0].setProperty("role", "primary")
+    box.style().polish(made[0])
+    box.setDefaultButton(made[0])
+    box.setEscapeButton(box.addButton("Cancel", QMessageBox.ButtonRole.RejectRole))
+    box.exec()
+    box.deleteLater()
+    return box.clickedButton().text() if box.clickedButton() in made else None
+
+
+def ask_words(
+    parent: QWidget,
+    title: str,
+    prompts: Mapping[str, str],
+    given: Mapping[str, object],
+    apply: Callable[[dict[str, str]], object],
+) -> None:
+    """Ask for a line of text for each prompt, until `apply` takes them or the user cancels."""
+    dialog, error = QDialog(parent), label("", "error")
+    dialog.setWindowTitle("Riskbench")
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.setMinimumWidth(440)
+    lines = {key: QLineEdit(str(given.get(key, ""))) for key in prompts}
+
+    def attempt() -> None:
+        words = {key: line.text().strip() for key, line in lines.items()}
+        try:
+            if blank := [prompts[key] for key in words if not words[key]]:
+                raise UserError(f'"{blank[0]}" needs an answer.')
+            apply(words)
+        except UserError as refusal:
+            error.setText(str(refusal))
+        else:
+            dialog.accept()
+
+    accept = button("Apply", attempt, "primary")
+    fields = (column(label(prompts[key]), lines[key], spacing=4) for key in prompts)
+    buttons = row(None, button("Cancel", dialog.reject), accept)
+    dialog.setLayout(column(label(title, "heading"), *fields, error, buttons, spacing=12, margins=20))
+    accept.setDefault(True)
+    dialog.open()
+
+
+def tell(parent: QWidget, title: str, detail: str) -> None:
+    QMessageBox.about(parent, title, f"<h3>{escape(title)}</h3>{escape(detail)}")

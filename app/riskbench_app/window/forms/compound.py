@@ -1,0 +1,185 @@
+"""The editor that suits a schema, and editors made of other editors."""
+
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel, QWidget
+
+from riskbench_app.window.forms.editors import (
+    Editor,
+    File,
+    Line,
+    Paragraphs,
+    Pick,
+    Ranged,
+    Several,
+    Switch,
+)
+from riskbench_app.window.forms.schema import Names, Schema, choices_of, title_of
+from riskbench_app.window.widgets import (
+    button,
+    column,
+    discard,
+    frame,
+    icon_button,
+    label,
+    row,
+    tip,
+    wide,
+)
+
+
+def editor_for(schema: Schema, names: Names, title: str = "") -> Editor:
+    kind, optional = schema.get("type"), schema.get("optional")
+    blank = schema.get("blank", "Automatic") if optional else ""
+    if kind == "boolean" and not optional and title:
+        return Switch(title)
+    if choices := choices_of(schema, names):
+        return Pick({None: blank} | choices if optional else choices)
+    if "properties" in schema:
+        return Rows(lambda: Group(schema, names), single=True) if optional else Group(schema, names)
+    if kind == "object":
+        inner = schema.get("additionalProperties")
+        key = {"type": "string"} | schema.get("propertyNames", {})
+        return Pairs(lambda: Parts([key, inner if isinstance(inner, dict) else {}], names))
+    if kind == "array":
+        return _sequence(schema, names)
+    if schema.get("format") == "path":
+        return File(schema)
+    if schema.get("format") == "paragraphs":
+        return Paragraphs()
+    low = schema.get("minimum", schema.get("exclusiveMinimum"))
+    high = schema.get("maximum", schema.get("exclusiveMaximum"))
+    if kind == "number" and not optional and low is not None and high and high - low <= 100:
+        return Ranged(schema, low, high)
+    return Line(schema, blank)
+
+
+def _sequence(schema: Schema, names: Names) -> Editor:
+    if "prefixItems" in schema:
+        return Parts(schema["prefixItems"], names)
+    item = schema.get("items", {})
+    if choices := choices_of(item, names):
+        return Several(choices, "None chosen")
+    if item.get("type") in ("number", "integer"):
+        return Line(schema, "Numbers, with commas between")
+    return Rows(lambda: editor_for(item, names))
+
+
+class Group(Editor):
+    """A titled editor for each field. A `roomy` group also shows their help lines."""
+
+    def __init__(self, schema: Schema, names: Names, *, roomy: bool = False) -> None:
+        super().__init__()
+        self._fields: Schema = schema["properties"]
+        self._others: dict[str, Any] = {}  # Values that have no editor here.
+        self.editors: dict[str, Editor] = {}
+        self.errors: dict[str, QLabel] = {}
+        self.last_edited = ""
+        cells = [self._cell(name, names, roomy) for name in self._fields]
+        self.setLayout(column(*cells, spacing=16 if roomy else 8))
+
+    def value(self) -> dict[str, Any]:
+        values = self._others | {name: editor.value() for name, editor in self.editors.items()}
+        return {name: value for name, value in values.items() if value is not None}
+
+    def put(self, value: Any) -> None:
+        given = dict(value or {})
+        for name, editor in self.editors.items():
+            editor.put(given.pop(name, self._fields[name].get("default")))
+        self._others = given
+
+    def _cell(self, name: str, names: Names, roomy: bool) -> QWidget:
+        field = self._fields[name]
+        title, help = title_of(name, field), field.get("description", "")
+        editor = self.editors[name] = editor_for(field, names, title)
+        (editor.focusProxy() or editor).setAccessibleName(title)
+        editor.edited.connect(lambda: self._edited(name))
+        error = self.errors[name] = label("", "error")
+        error.hide()
+        held = frame(column(editor, margins=10), "inset") if isinstance(editor, Group) else editor
+        box = column(held, error, spacing=4)
+        if not isinstance(editor, Switch):
+            box.insertWidget(0, label(title, "strong" if roomy else "help"))
+        if roomy and help:
+            box.addWidget(label(help, "help"))
+        cell = frame(box)
+        cell.setToolTip("" if roomy else tip(help))
+        return cell
+
+    def _edited(self, name: str) -> None:
+        self.last_edited = name
+        self.edited.emit()
+
+
+class Parts(Editor):
+    """A fixed number of values, such as the two factors of an interaction."""
+
+    def __init__(self, parts: list[Schema], names: Names) -> None:
+        super().__init__()
+        self.editors = [editor_for(part, names) for part in parts]
+        simple = len(parts) < 4 and not any(p.get("type") in ("array", "object") for p in parts)
+        box = (row if simple else column)(*self.editors, spacing=6)
+        for place, editor in enumerate(self.editors):
+            box.setStretch(place, int(simple))
+            editor.edited.connect(self.edited)
+        self.setLayout(box)
+
+    def value(self) -> list[Any] | None:
+        values = [editor.value() for editor in self.editors]
+        return None if None in values else values
+
+    def put(self, value: Any) -> None:
+        parts = iter(value or ())
+        for editor in self.editors:
+            editor.put(next(parts, None))
+
+
+class Rows(Editor):
+    """Rows to add and remove. A `single` row stands for a group that may be absent."""
+
+    def __init__(self, make: Callable[[], Editor], *, single: bool = False) -> None:
+        super().__init__()
+        self._make, self._single = make, single
+        self.rows: dict[Editor, QWidget] = {}
+        self.add = button("+ Add", lambda: self._add(None).setFocus(), "link")
+        self._box = column(row(self.add, None), spacing=6)
+        self.setLayout(self._box)
+
+    def value(self) -> Any:
+        values = [value for editor in self.rows if (value := editor.value()) is not None]
+        return next(iter(values), None) if self._single else values
+
+    def put(self, value: Any) -> None:
+        for editor in list(self.rows):
+            self._remove(editor)
+        for item in [value] if self._single and value is not None else value or ():
+            self._add(item)
+
+    def _add(self, value: Any) -> Editor:
+        editor = self._make()
+        editor.put(value)
+        editor.edited.connect(self.edited)
+        remove = icon_button("remove", "Remove", lambda: (self._remove(editor), self.edited.emit()))
+        boxed = isinstance(editor, Group)
+        line = wide(row(editor, remove, spacing=4, margins=(10, 8, 4, 10) if boxed else 0), 0)
+        if boxed:
+            line.setAlignment(remove, Qt.AlignmentFlag.AlignTop)
+        self.rows[editor] = frame(line, "inset" if boxed else "")
+        self._box.insertWidget(len(self.rows) - 1, self.rows[editor])
+        self.add.setVisible(not self._single)
+        return editor
+
+    def _remove(self, editor: Editor) -> None:
+        self._box.removeWidget(self.rows[editor])
+        discard(self.rows.pop(editor))
+        self.add.show()
+
+
+class Pairs(Rows):
+    def value(self) -> dict[str, Any]:
+        return dict(super().value())
+
+    def put(self, value: Any) -> None:
+        super().put(list((value or {}).items()))

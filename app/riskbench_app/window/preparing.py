@@ -1,0 +1,34 @@
+"""Loads what the first window does without, while the user is still choosing a file."""
+
+import gc
+import importlib
+import threading
+from contextlib import suppress
+from functools import cache
+
+_lock = threading.Lock()
+
+
+def prepare() -> None:
+    with _lock:
+        _prepare()
+
+
+@cache
+def _prepare() -> None:
+    importlib.import_module("riskbench_app.window.workspace")
+    from riskbench.plugins.registry import registry
+    from riskbench.reserving.study import ReservingStudy
+    from riskbench.study import Study
+    from riskbench.workers import default_workers
+    from riskbench_app.window.forms.schema import schema_of
+    from riskbench_app.window.state.pools import side_workers
+
+    found = registry()
+    default_workers().warm()
+    side_workers().warm()
+    offers = [*found.models.values(), *found.reserving_methods.values(), *found.analyses.values()]
+    for options in (Study, ReservingStudy, *(offer.options for offer in offers)):
+        with suppress(Exception):  # Its form will say what is wrong with it.
+            schema_of(options)
+    gc.freeze()  # So that later collections need not walk through the libraries.

@@ -1,0 +1,40 @@
+"""The window's worker processes."""
+
+from collections.abc import Callable
+from functools import cache, partial
+from typing import TypeVar
+
+from riskbench.errors import UserError
+from riskbench.runs import Control, Progress, Run
+from riskbench.workers import Failure, Workers, default_workers
+from riskbench_app.window.background import Job
+from riskbench_app.window.state.errands import on_shared
+
+T = TypeVar("T")
+AnyRun = TypeVar("AnyRun", bound=Run)
+
+
+@cache
+def side_workers() -> Workers:
+    """For what the user is looking at while a run fills the main pool."""
+    return Workers(1)
+
+
+def control_of(
+    job: Job, heard: Callable[[Progress], object] | None = None, *, side: bool = False
+) -> Control:
+    def progress(step: Progress) -> None:
+        if heard:
+            job.tell(heard, step)
+
+    return Control(side_workers() if side else default_workers(), progress, job.cancel)
+
+
+def on_worker(job: Job, work: Callable[[AnyRun], T], run: AnyRun) -> T:
+    """`work(run)` in another process, where it is free to load a model."""
+    workers = side_workers()
+    with workers.share(run) as shared:
+        outcome = dict(workers.run({0: partial(on_shared, work, shared)}, job.cancel))[0]
+    if isinstance(outcome, Failure):
+        raise UserError(outcome.reason)
+    return outcome

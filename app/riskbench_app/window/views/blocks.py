@@ -1,0 +1,127 @@
+"""Any block as a widget."""
+
+from collections.abc import Callable, MutableMapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import groupby
+from pathlib import Path
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QWidget
+
+from riskbench.arrays import Ints
+from riskbench.blocks import Action, Block, Chart, Choice, Diagram, HeatMap, Note, Table
+from riskbench.files import write_frame
+from riskbench_app.charts.view import ChartView
+from riskbench_app.theme import Palette
+from riskbench_app.window.background import Job
+from riskbench_app.window.dialogs import ask_save
+from riskbench_app.window.views.table import TableView
+from riskbench_app.window.widgets import (
+    Combo,
+    Grid,
+    Slot,
+    column,
+    frame,
+    icon_button,
+    label,
+    notice,
+    row,
+    wide,
+)
+
+MOST_ROWS = 16
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What blocks need from the window round them."""
+
+    palette: Palette
+    act: Callable[[Action], object]
+    write: Callable[[Path, Callable[[Job], object]], object]  # Runs the writing of a file.
+    chosen: MutableMapping[str, str] = field(default_factory=dict)  # Each choice's last view.
+
+
+class Blocks(QWidget):
+    """Built a few at a time, so that a long section never holds up the window."""
+
+    def __init__(self, blocks: Sequence[Block], setting: Setting) -> None:
+        super().__init__()
+        self._setting, self._box = setting, column(spacing=14)
+        self.setLayout(self._box)
+        self.waiting: list[list[Block]] = []
+        for charts, run in groupby(blocks, lambda block: isinstance(block, Chart)):
+            alike, size = list(run), 2 if charts else 1
+            self.waiting += [alike[start : start + size] for start in range(0, len(alike), size)]
+        self._add_next()
+
+    def _add_next(self) -> None:
+        if self.waiting:
+            views = [view_of(block, self._setting) for block in self.waiting.pop(0)]
+            self._box.addWidget(Grid(views, 480, 2, 14) if len(views) > 1 else views[0])
+            QTimer.singleShot(5, self, self._add_next)
+
+
+def view_of(block: Block, setting: Setting) -> QWidget:
+    match block:
+        case Note():
+            buttons = {action.label: partial(setting.act, action) for action in block.actions}
+            return notice(block.text, block.tone, block.title, buttons)
+        case Table():
+            return table_card(block, setting)
+        case Choice():
+            return ChoiceView(block, setting)
+    return _chart(block, setting)
+
+
+def table_card(table: Table, setting: Setting, lines: Ints | None = None) -> QWidget:
+    view = TableView(table, setting.palette, MOST_ROWS, lines)
+    view.acted.connect(setting.act)
+
+    def save() -> None:
+        if path := ask_save(view, "Save the table", table.title, ".xlsx", ".csv"):
+            setting.write(path, lambda job: write_frame(view.shown(), path))
+
+    return _card(table, view, lambda: view.copy(whole=True), save)
+
+
+def _chart(chart: Chart | HeatMap | Diagram, setting: Setting) -> QWidget:
+    view = ChartView(chart, setting.palette)
+    view.acted.connect(setting.act)
+    return _card(chart, view, view.copy, view.ask_to_save)
+
+
+def _card(
+    block: Table | Chart | HeatMap | Diagram,
+    view: QWidget,
+    copy: Callable[[], object],
+    save: Callable[[], object],
+) -> QWidget:
+    tools = [icon_button("copy", "Copy", copy), icon_button("save", "Save as…", save)]
+    head = column(wide(row(label(block.title, "heading"), *tools, spacing=2), 0), spacing=1)
+    if block.caption:
+        head.addWidget(label(block.caption, "help"))
+    return frame(column(head, view, None, spacing=10, margins=(18, 12, 18, 14)), "card")
+
+
+class ChoiceView(QWidget):
+    def __init__(self, choice: Choice, setting: Setting) -> None:
+        super().__init__()
+        self._choice, self._setting, self._slot = choice, setting, Slot()
+        self.combo = Combo()
+        self.combo.setAccessibleName(choice.label)
+        self.combo.addItems(list(choice.views))
+        self.combo.setMinimumContentsLength(min(44, max([12, *map(len, choice.views)])))
+        self.combo.setCurrentIndex(
+            max(0, self.combo.findText(setting.chosen.get(choice.label, "")))
+        )
+        self.combo.currentTextChanged.connect(self._show)
+        picker = row(label(choice.label, "strong", wrap=False), self.combo, None, spacing=10)
+        self.setLayout(column(picker, self._slot, spacing=12))
+        if choice.views:
+            self._show(self.combo.currentText())
+
+    def _show(self, name: str) -> None:
+        self._setting.chosen[self._choice.label] = name
+        self._slot.hold(Blocks(self._choice.views[name], self._setting))

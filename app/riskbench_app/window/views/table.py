@@ -1,0 +1,239 @@
+"""A table block: virtual, sortable and copyable."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtGui import (
+    QFont,
+    QFontMetrics,
+    QGuiApplication,
+    QKeyEvent,
+    QKeySequence,
+    QPaintEvent,
+    QResizeEvent,
+)
+from PySide6.QtWidgets import QHeaderView, QTableView
+
+from riskbench.arrays import Ints
+from riskbench.blocks import Action, Table
+from riskbench.files import inert
+from riskbench.formats import show
+from riskbench_app.theme import Palette
+from riskbench_app.window.background import Latest
+from riskbench_app.window.style import dot
+from riskbench_app.window.widgets import button, frame, row, tip
+
+Index = QModelIndex | QPersistentModelIndex
+Role, Align = Qt.ItemDataRole, Qt.AlignmentFlag
+ROW_HEIGHT, WIDEST, PADDING = 31, 460, 22
+FEW_ROWS = 60  # So many are measured for widths, and no more are wrapped or given buttons.
+MANY_ROWS = 5000  # Past this, Qt is too slow with every row selected.
+
+
+class TableModel(QAbstractTableModel):
+    def __init__(self, table: Table, palette: Palette, lines: Ints | None = None) -> None:
+        super().__init__()
+        self.table, self._palette, self._lines = table, palette, lines
+        self.headers = [str(name) for name in table.frame.columns] + [""] * bool(table.actions)
+        self.order = np.arange(len(table.frame))
+        self._columns = [cells.array for _, cells in table.frame.items()]
+        self._numeric = [kind.kind in "fiu" for kind in table.frame.dtypes] + [False]
+        self._sorter = Latest(self, lambda error: None)
+        self.bold = QFont()
+        self.bold.setWeight(QFont.Weight.DemiBold)
+
+    def rowCount(self, parent: Index | None = None) -> int:
+        return len(self.order)
+
+    def columnCount(self, parent: Index | None = None) -> int:
+        return len(self.headers)
+
+    def text(self, row: int, column: int) -> str:
+        if column == len(self._columns):
+            return ""
+        spec = self.table.formats.get(self.headers[column], "")
+        return written(self._columns[column][self.order[row]], spec)
+
+    def replace(self, table: Table) -> None:
+        """Other values in the same rows and columns."""
+        self.table, self._columns = table, [cells.array for _, cells in table.frame.items()]
+        last = self.index(self.rowCount() - 1, self.columnCount() - 1)
+        self.dataChanged.emit(self.index(0, 0), last)
+
+    def actions(self, row: int) -> Sequence[Action]:
+        return self.table.actions.get(int(self.order[row]), ())
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        row, column = index.row(), index.column()
+        if role == Role.DisplayRole:
+            return self.text(row, column)
+        if role == Role.TextAlignmentRole:
+            return self._alignment(column)
+        if role == Role.DecorationRole and self.headers[column] == self.table.model_column != "":
+            return dot(self._palette.colour(self.text(row, column)))
+        if role == Role.FontRole and self.table.total_row and row == len(self.order) - 1:
+            return self.bold
+        if role == Role.ToolTipRole and len(text := self.text(row, column)) > 40:
+            return tip(text)
+        return None
+
+    def headerData(self, section: int, way: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if way == Qt.Orientation.Vertical:
+            shown = role == Role.DisplayRole and self._lines is not None
+            return str(self._lines[self.order[section]]) if shown else None  # type: ignore[index]
+        if role == Role.DisplayRole:
+            return self.headers[section]
+        if role == Role.TextAlignmentRole:
+            return self._alignment(section) | Qt.TextFlag.TextWordWrap.value
+        if role == Role.ToolTipRole:
+            return tip(self.table.help.get(self.headers[section], ""))
+        return None
+
+    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
+        whole, rising = self.table.frame, order == Qt.SortOrder.AscendingOrder
+        body = len(whole) - self.table.total_row
+
+        def positions(_: object) -> Ints:
+            if not 0 <= column < whole.shape[1]:
+                return np.arange(len(whole))
+            cells = whole.iloc[:body, column].reset_index(drop=True)
+            key = (lambda mixed: mixed.map(_sortable)) if cells.dtype == object else None
+            ranked = cells.sort_values(ascending=rising, kind="stable", key=key)
+            return np.append(ranked.index, np.arange(body, len(whole)))
+
+        self._sorter.start(positions, self._reorder)
+
+    def _reorder(self, order: Ints) -> None:
+        self.beginResetModel()
+        self.order = order
+        self.endResetModel()
+
+    def _alignment(self, column: int) -> int:
+        side = Align.AlignRight if self._numeric[column] else Align.AlignLeft
+        return int((side | Align.AlignVCenter).value)
+
+
+def written(cell: object, spec: str) -> str:
+    if cell is pd.NaT or cell is pd.NA:
+        return ""
+    if isinstance(cell, pd.Timestamp):
+        return str(cell).removesuffix(" 00:00:00")
+    return show(cell, spec)
+
+
+def _sortable(cell: object) -> tuple[bool, Any]:
+    """Numbers before text."""
+    return (False, cell) if isinstance(cell, int | float) else (True, str(cell))
+
+
+class TableView(QTableView):
+    """As tall as its rows, up to `most_rows`; with none given, it fills its place."""
+
+    acted = Signal(object)
+
+    def __init__(
+        self, table: Table, palette: Palette, most_rows: int | None, lines: Ints | None = None
+    ) -> None:
+        super().__init__(showGrid=False, tabKeyNavigation=False, cornerButtonEnabled=False)
+        self.cells, self._most_rows = TableModel(table, palette, lines), most_rows
+        self._copier = Latest(self, lambda error: None)
+        self._widths: list[int] = []
+        self.setAccessibleName(table.title)
+        self.setModel(self.cells)
+        self.setSelectionMode(QTableView.SelectionMode.ContiguousSelection)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.verticalHeader().setDefaultSectionSize(ROW_HEIGHT)
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.verticalHeader().setResizeContentsPrecision(0)
+        self.verticalHeader().setVisible(lines is not None)
+        header = self.horizontalHeader()
+        header.setHighlightSections(False)
+        header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        header.setSortIndicatorClearable(True)
+        header.setSortIndicatorShown(True)
+        header.sortIndicatorChanged.connect(self.cells.sort)
+        header.sectionPressed.disconnect()  # A click sorts a column and does not select it.
+        self.cells.modelReset.connect(self._dress)
+        self._dress()
+
+    def shown(self) -> pd.DataFrame:
+        return self.cells.table.frame.take(self.cells.order)
+
+    def copy(self, whole: bool = False) -> None:
+        """The selection, or else the whole table, at full precision."""
+        table, order = self.cells.table.frame, self.cells.order
+        rows = columns = slice(None)
+        if part := None if whole else next(iter(self.selectionModel().selection()), None):
+            rows = slice(part.top(), part.bottom() + 1)
+            columns = slice(part.left(), part.right() + 1)
+        header = len(order[rows]) == len(order)
+        self._copier.start(
+            lambda job: inert(table.iloc[order[rows], columns]).to_csv(
+                sep="\t", index=False, header=header, lineterminator="\n"
+            ),
+            QGuiApplication.clipboard().setText,
+        )
+
+    def selectAll(self) -> None:
+        super().selectAll() if self.cells.rowCount() <= MANY_ROWS else self.clearSelection()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Copy):
+            self.copy()
+        else:
+            super().keyPressEvent(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        # Entering from Python takes the interpreter's lock once, and not once for each cell.
+        super().paintEvent(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if event.size().width() != event.oldSize().width():
+            self._fit()
+
+    def _dress(self) -> None:
+        cells, last = self.cells, self.cells.columnCount() - 1
+        metrics, rows = QFontMetrics(cells.bold), range(min(FEW_ROWS, cells.rowCount()))
+        self._widths = []
+        for place, header in enumerate(cells.headers):
+            texts = [*header.split(), header[: len(header) * 3 // 5]]
+            texts += sorted((cells.text(n, place) for n in (*rows[:30], -1) if rows), key=len)[-3:]
+            marked = 24 * (header == cells.table.model_column)
+            self._widths.append(max(map(metrics.horizontalAdvance, texts)) + PADDING + marked)
+        for place in range(cells.rowCount() if cells.table.actions else 0):
+            if place < 5 * FEW_ROWS and (actions := cells.actions(place)):
+                links = [button(a.label, lambda a=a: self.acted.emit(a), "link") for a in actions]  # type: ignore[misc]
+                holder = frame(row(None, *links, spacing=0))
+                self.setIndexWidget(cells.index(place, last), holder)
+                self._widths[last] = max(self._widths[last], holder.sizeHint().width() + 16)
+        self._fit()
+
+    def _fit(self) -> None:
+        """Share out spare width, or take what is lacking from columns of long text."""
+        cells, room, metrics = self.cells, self.viewport().width(), QFontMetrics(self.cells.bold)
+        widths = list(self._widths)
+        if long := [n for n in range(cells.table.frame.shape[1]) if widths[n] > WIDEST / 2]:
+            left = room - sum(widths) + sum(widths[n] for n in long)
+            for rank, n in enumerate(sorted(long, key=widths.__getitem__)):
+                widths[n] = min(widths[n], max(WIDEST // 2, left // (len(long) - rank)))
+                left -= widths[n]
+        headers = [metrics.horizontalAdvance(header) + PADDING for header in cells.headers]
+        if sum(map(max, widths, headers)) <= room:
+            widths = list(map(max, widths, headers))
+        spare = max(0, room - sum(widths)) // max(1, len(widths))
+        for place, width in enumerate(widths):
+            self.setColumnWidth(place, width + spare)
+        wrapped = any(need > width + spare for need, width in zip(headers, widths, strict=True))
+        self.horizontalHeader().setFixedHeight(46 if wrapped else 32)
+        if long and self.wordWrap() and cells.rowCount() <= FEW_ROWS:
+            for place in range(cells.rowCount()):
+                self.setRowHeight(place, max(ROW_HEIGHT, self.sizeHintForRow(place) + 12))
+        if self._most_rows:
+            rows = sum(map(self.rowHeight, range(min(cells.rowCount(), self._most_rows))))
+            bar = 11 * (sum(widths) > room)
+            self.setFixedHeight(self.horizontalHeader().height() + rows + bar)

@@ -1,0 +1,265 @@
+"""Small widgets and layouts that every page uses. All text is shown letter for letter."""
+
+import html
+from collections.abc import Callable, Iterable, Mapping
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
+    QFrame,
+    QGridLayout,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QScrollArea,
+    QSizePolicy,
+    QVBoxLayout,
+    QWidget,
+)
+
+from riskbench_app.window.style import GREY, icon
+
+Item = QWidget | QLayout | None  # None takes up the slack.
+Margins = int | tuple[int, int, int, int]
+PAGE: Margins = (24, 20, 24, 24)
+
+
+def label(text: str = "", role: str = "", *, wrap: bool = True) -> QLabel:
+    made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    made.setProperty("role", role)
+    if wrap:
+        made.setMinimumWidth(1)  # One long word must not widen the page.
+    return made
+
+
+def button(text: str, clicked: Callable[[], object], role: str = "") -> QPushButton:
+    made = QPushButton(literal(text))
+    made.setProperty("role", role)
+    made.setCursor(Qt.CursorShape.PointingHandCursor)
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    # Taking the focus first commits a field that is still being typed in.
+    made.clicked.connect(lambda: (_leave_field(made), clicked()))
+    return made
+
+
+def _leave_field(widget: QWidget) -> None:
+    if (focused := widget.window().focusWidget()) and focused is not widget:
+        focused.clearFocus()
+
+
+def icon_button(name: str, purpose: str, clicked: Callable[[], object]) -> QPushButton:
+    made = button("", clicked, "icon")
+    made.setIcon(icon(name))
+    made.setToolTip(tip(purpose))
+    made.setAccessibleName(purpose)
+    return made
+
+
+def picture(name: str, size: int, colour: str = GREY) -> QLabel:
+    made = QLabel()
+    made.setPixmap(icon(name, colour).pixmap(QSize(size, size)))
+    return made
+
+
+def literal(text: str) -> str:
+    """Text for a button or menu, where one & would mark a shortcut."""
+    return text.replace("&", "&&")
+
+
+def tip(text: str) -> str:
+    """Text for a tooltip, which Qt reads as HTML."""
+    return f"<qt>{html.escape(text)}</qt>" if text else ""
+
+
+def column(*items: Item, spacing: int = 8, margins: Margins = 0) -> QBoxLayout:
+    return _filled(QVBoxLayout(), items, spacing, margins)
+
+
+def row(*items: Item, spacing: int = 8, margins: Margins = 0) -> QBoxLayout:
+    return _filled(QHBoxLayout(), items, spacing, margins)
+
+
+def _filled(box: QBoxLayout, items: Iterable[Item], spacing: int, margins: Margins) -> QBoxLayout:
+    box.setSpacing(spacing)
+    box.setContentsMargins(*((margins,) * 4 if isinstance(margins, int) else margins))
+    for item in items:
+        if item is None:
+            box.addStretch(1)
+        elif isinstance(item, QLayout):
+            box.addLayout(item)
+        else:
+            box.addWidget(item)
+    return box
+
+
+def wide(box: QBoxLayout, index: int) -> QBoxLayout:
+    """Give the item at `index` all the spare room."""
+    box.setStretch(index, 1)
+    return box
+
+
+def frame(layout: QLayout, role: str = "") -> QFrame:
+    made = QFrame()
+    made.setProperty("role", role)
+    made.setLayout(layout)
+    return made
+
+
+def scrolled(layout: QLayout) -> QScrollArea:
+    area, inner = QScrollArea(widgetResizable=True), QWidget()
+    inner.setObjectName("scrolled")
+    inner.setLayout(layout)
+    area.setWidget(inner)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    return area
+
+
+def discard(widget: QWidget) -> None:
+    """Remove a widget, which may be the one whose signal is being handled."""
+    widget.hide()
+    widget.deleteLater()
+
+
+def notice(
+    text: str, role: str, title: str = "", buttons: Mapping[str, Callable[[], object]] | None = None
+) -> QFrame:
+    """A message in a box: "plain", "verdict", "warning" or "danger"."""
+    verdict = role == "verdict"
+    words = label(text, "verdict" if verdict else "")
+    words.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    box = column(
+        *[words] * bool(text), spacing=5, margins=(20, 16, 20, 18) if verdict else (16, 12, 16, 12)
+    )
+    if title:
+        box.insertWidget(0, label(title.upper(), "eyebrow") if verdict else label(title, "strong"))
+    if buttons:
+        made = [button(words, clicked) for words, clicked in buttons.items()]
+        for each in made:
+            each.setMinimumWidth(1)
+        stacked = sum(map(len, buttons)) > 60
+        lines = [row(each, None) for each in made] if stacked else [row(*made, None)]
+        box.addLayout(column(*lines, spacing=6, margins=(0, 5, 0, 0)))
+    return frame(box, role)
+
+
+def empty_state(name: str, title: str, text: str, *extra: QWidget) -> QFrame:
+    parts = [picture(name, 44), label(title, "title"), label(text, "muted")]
+    for part in parts:
+        part.setAlignment(Qt.AlignmentFlag.AlignCenter)
+    made = frame(column(None, *parts, row(None, *extra, None, margins=8), None, margins=32))
+    made.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
+    made.setMinimumHeight(380)
+    return made
+
+
+class Slot(QWidget):
+    """Holds one widget at a time, and hides while it is empty."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.held: QWidget | None = None
+        self._box = column()
+        self.setLayout(self._box)
+        self.hide()
+
+    def hold(self, widget: QWidget | None) -> None:
+        if self.held:
+            self._box.removeWidget(self.held)
+            discard(self.held)
+        self.held = widget
+        if widget:
+            self._box.addWidget(widget)
+            widget.show()
+        self.setVisible(widget is not None)
+
+
+class Grid(QWidget):
+    """As many equal columns as fit, each at least `width` wide."""
+
+    def __init__(self, cells: Iterable[QWidget], width: int, most: int, spacing: int = 12) -> None:
+        super().__init__()
+        self._cells, self._width, self._most, self._count = list(cells), width, most, 0
+        self._grid = QGridLayout(self)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setSpacing(spacing)
+        self.setMinimumWidth(1)
+        self._arrange(1)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange(max(1, min(self._most, self.width() // self._width)))
+
+    def _arrange(self, count: int) -> None:
+        if count == self._count:
+            return
+        self._count = count
+        for place, cell in enumerate(self._cells):
+            self._grid.removeWidget(cell)
+            self._grid.addWidget(cell, *divmod(place, count))
+        for place in range(self._most):
+            self._grid.setColumnStretch(place, int(place < count))
+
+
+class Tile(QFrame):
+    """A card that acts as a button."""
+
+    clicked = Signal()
+
+    def __init__(self, layout: QLayout, name: str) -> None:
+        super().__init__()
+        self.setProperty("role", "tile")
+        self.setAccessibleName(name)
+        self.setLayout(layout)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+
+    def choose(self, chosen: bool) -> None:
+        if chosen != bool(self.property("chosen")):
+            self.setProperty("chosen", chosen)
+            self.style().polish(self)
+            self.update()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            _leave_field(self)
+            self.clicked.emit()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
+            self.clicked.emit()
+        else:
+            super().keyPressEvent(event)
+
+
+class Elided(QLabel):
+    """One line, shortened in the middle if it does not fit."""
+
+    def __init__(self, text: str = "", role: str = "") -> None:
+        super().__init__(text, textFormat=Qt.TextFormat.PlainText)
+        self.setProperty("role", role)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        text = self.fontMetrics().elidedText(
+            self.text(), Qt.TextElideMode.ElideMiddle, self.width()
+        )
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), self.alignment(), text)
+
+
+class Combo(QComboBox):
+    """A drop-down list that scrolling the page cannot change."""
+
+    def __init__(self) -> None:
+        super().__init__(maxVisibleItems=16, minimumContentsLength=6)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+    def showPopup(self) -> None:
+        self.view().setMinimumWidth(min(520, self.view().sizeHintForColumn(0) + 28))
+        super().showPopup()
