@@ -34,6 +34,21 @@ class Blend(Model[BlendOptions]):
         return blend(train, options, context)
 
 
+class Stack(Model[StackOptions]):
+    id = "stack"
+    label = "Stack"
+    summary = "A second model that learns how to combine the predictions of the others."
+    options = StackOptions
+
+    def members(self, options: StackOptions, rivals: Sequence[str]) -> Sequence[str]:
+        return _members(options, rivals)
+
+    def fit(self, train: Train, options: StackOptions, context: Context) -> Fitted:
+        from riskbench_blending.stack import stack
+
+        return stack(train, options, context)
+
+
 @hook
 def riskbench_models() -> list[Model[Any]]:
-    return [Blend()]
+    return [Blend(), Stack()]

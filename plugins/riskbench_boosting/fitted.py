@@ -3,9 +3,18 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-import numpy as np
-
-from riskbench import Bins, Block, Chart, Floats, Link, Note, Rows, Series, Train, importance_chart
+from riskbench import (
+    Bins,
+    Block,
+    Floats,
+    Learning,
+    Link,
+    Note,
+    Rows,
+    Series,
+    Train,
+    importance_chart,
+)
 from riskbench_boosting.trees import Trees
 
 
@@ -15,9 +24,8 @@ class FittedBoosting:
     trees: Trees
     link: Link
     runs: int
-    rounds: int  # Trees in each run.
+    learning: Learning
     gains: Floats  # By feature.
-    curve: Floats  # The share of inner held-out deviance removed by 0, 1, 2 ... trees.
 
     def predict(self, rows: Rows) -> Floats:
         return self.link.rates(self.trees.scores(self.bins.codes(rows), self.bins.sizes))
@@ -27,8 +35,8 @@ class FittedBoosting:
             yield Note("No tree improved on the mean, so every risk gets the same prediction.")
             return
         yield Note(
-            f"The average of {self.runs} runs of {self.rounds:,} trees, with up to "
-            f"{self.trees.values.shape[1]} leaves each."
+            f"Runs averaged: {self.runs}, each of {self.learning.kept:,} trees with up to "
+            f"{self.trees.values.shape[1]} leaves."
         )
         yield importance_chart(
             "Gain from splits",
@@ -38,15 +46,4 @@ class FittedBoosting:
             y_format=".0%",
             caption="Longer bars did more of the fitting. Features with many values are flattered.",
         )
-        if len(self.curve):
-            yield Chart(
-                "Learning curve",
-                [
-                    Series("Inner held-out rows", np.arange(len(self.curve)), self.curve),
-                    Series("Trees kept", [self.rounds], [self.curve[self.rounds]], kind="points"),
-                ],
-                x_label="Trees",
-                y_label="Deviance explained",
-                y_format=".1%",
-                caption="Past the peak, more trees fit noise. Only training rows are used here.",
-            )
+        yield from self.learning.chart("Trees")

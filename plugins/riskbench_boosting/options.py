@@ -17,7 +17,7 @@ class BoostingOptions(Options):
     )
     leaf_rows: int | None = Field(None, ge=1, description="Fewest sampled rows in a leaf.")
     feature_share: float = Field(
-        0.6, gt=0, le=1, description="The share of the features that each split may choose from."
+        0.8, gt=0, le=1, description="The share of the features that each split may choose from."
     )
     increasing: tuple[FeatureName, ...] = Field(
         (), description="Numeric features with which the prediction may only rise."

@@ -7,7 +7,7 @@ import numpy as np
 from riskbench import Bins, Train, UserError, events, require
 from riskbench_boosting.options import BoostingOptions
 
-X: dict[str, Any] = dict(q=3, folds=10, runs=3, tol=1e-3, l2=10, lr=1, lv=1, extra={})
+X: dict[str, Any] = dict(q=3, folds=10, runs=3, tol=1e-3, l2=4, cl=60, lr=1, lv=1, extra={})
 OBJECTIVES = {"gaussian": "regression", "binomial": "binary"}
 
 
@@ -20,6 +20,8 @@ def settings(train: Train, bins: Bins, options: BoostingOptions) -> dict[str, An
         "num_leaves": options.leaves or int(np.clip(X["lv"] * np.sqrt(count) / 8, 4, 32)),
         "min_data_in_leaf": options.leaf_rows or int(np.clip(len(train) // 40, 2, 50)),
         "lambda_l2": X["l2"] * _noise(train),
+        "cat_l2": X["cl"] * _noise(train),
+        "cat_smooth": min(5 * len(train) / count, 200),
         "feature_fraction_bynode": options.feature_share,
         "monotone_constraints": _directions(train, bins, options),
         "categorical_column": np.flatnonzero(bins.factors).tolist(),

@@ -4,13 +4,13 @@ from typing import Any
 
 import lightgbm
 import numpy as np
-from numpy.typing import NDArray
 
 from riskbench import (
     Bins,
     Context,
     Floats,
     Ints,
+    Learning,
     Link,
     Train,
     chances,
@@ -32,19 +32,21 @@ class Run:
     def __init__(
         self, train: Train, codes: Ints, split: tuple[Ints, Ints], parameters: dict[str, Any]
     ) -> None:
-        self.centre, self.unit = _standard(train)
         rng = np.random.default_rng(parameters["seed"])
         index, weight = thinned(train, chances(train, X["q"]), rng)
         sampled = np.zeros(len(train))
         sampled[index] = weight / train.weight.mean()
         learn, check = (rows[sampled[rows] > 0] for rows in split)
         self.rate, self.weight = train.rate[check], sampled[check]
-        start = Link(train.task.family).scores((train.mean - self.centre) / self.unit)
+        self.link, (centre, unit) = Link(train.task.family), _standard(train)
+        start = self.link.scores((train.mean - centre) / unit)
 
         def dataset(rows: Ints, reference: lightgbm.Dataset | None) -> lightgbm.Dataset:
+            matrix = np.ascontiguousarray(codes.take(rows, axis=1).T, dtype=np.float32)
+            matrix[matrix == 0] = np.nan
             return lightgbm.Dataset(
-                _matrix(codes[:, rows]),
-                (train.rate[rows] - self.centre) / self.unit,
+                matrix,
+                (train.rate[rows] - centre) / unit,
                 reference,
                 weight=sampled[rows],
                 init_score=np.full(len(rows), start),
@@ -56,16 +58,14 @@ class Run:
         if len(check):
             self.booster.add_valid(dataset(check, learning), "check")
 
-    def grow(self, trees: int) -> None:
+    def grow(self, trees: int) -> Floats:
+        """Add trees, and give the scores of the rows being watched."""
         for _ in range(trees):
             self.booster.update()
-
-    def held_out(self) -> Floats:
-        """The rates that the trees so far give to the rows being watched."""
         seen = [np.empty(0)]
 
         def look(predicted: Floats, _: lightgbm.Dataset) -> tuple[str, float, bool]:
-            seen.append(self.centre + self.unit * predicted)
+            seen.append(self.link.scores(predicted))
             return "", 0.0, False
 
         self.booster.eval_valid(look)
@@ -75,55 +75,50 @@ class Run:
 def boost(train: Train, options: BoostingOptions, context: Context) -> FittedBoosting:
     bins, codes = Bins.learn(train, context.seed)
     parameters = settings(train, bins, options) | {"num_threads": context.threads}
-    splits = inner_splits(train, context.seed, X["runs"], X["folds"])
-    if options.trees:
-        splits = [(np.arange(len(train)), np.arange(0))]
-    if not (np.ptp(train.rate) and np.ptp(codes, axis=1).any()):
-        splits = []
     runs = [
         Run(train, codes, split, parameters | {"seed": (context.seed + number) % 2**31})
-        for number, split in enumerate(splits)
+        for number, split in enumerate(_splits(train, codes, options, context.seed))
     ]
-    rounds, curve = _grow(runs, train, options.trees) if runs else (0, np.empty(0))
-    boosters = [run.booster for run in runs if rounds]
-    gaussian = train.task.family == "gaussian"
+    unit = _standard(train)[1] if train.task.family == "gaussian" else 1
+    learning = _learn(runs, train, options.trees, unit)
+    boosters = [run.booster for run in runs if learning.kept]
     trees = Trees.parse(
-        [booster.model_to_string(rounds) for booster in boosters],
-        (_standard(train)[1] if gaussian else 1) / max(len(runs), 1),
-        np.median(codes[:, :: len(train) // 10_000 + 1], axis=1),
+        [booster.model_to_string(learning.kept) for booster in boosters],
+        scale=unit / max(len(runs), 1),
+        medians=np.median(codes[:, :: len(train) // 10_000 + 1], axis=1),
     )
-    link = Link(train.task.family, float(Link(train.task.family).scores(train.mean)))
+    link = Link.centred(train)
     if options.balance:
         link = link.balanced(trees.scores(codes, bins.sizes), train.weight, train.mean)
-    gains = sum((b.feature_importance("gain", rounds) for b in boosters), np.zeros(len(codes)))
-    return FittedBoosting(bins, trees, link, len(runs), rounds, gains, curve)
+    gains = [booster.feature_importance("gain", learning.kept) for booster in boosters]
+    return FittedBoosting(bins, trees, link, len(runs), learning, sum(gains, np.zeros(len(codes))))
 
 
-def _grow(runs: list[Run], train: Train, trees: int | None) -> tuple[int, Floats]:
-    """The number of trees to keep, and the share of held-out deviance removed at each look."""
+def _splits(
+    train: Train, codes: Ints, options: BoostingOptions, seed: int
+) -> list[tuple[Ints, Ints]]:
+    if not (np.ptp(train.rate) and np.ptp(codes, axis=1).any()):
+        return []
+    if options.trees:
+        return [(np.arange(len(train)), np.arange(0))]
+    return inner_splits(train, seed, holdouts=X["runs"], parts=X["folds"])
+
+
+def _learn(runs: list[Run], train: Train, trees: int | None, unit: float) -> Learning:
+    if not runs:
+        return Learning.fixed(0)
     if trees:
         runs[0].grow(trees)
-        return trees, np.empty(0)
-    rate = np.concatenate([run.rate for run in runs])
-    weight = np.concatenate([run.weight for run in runs])
-    link, mean = Link(train.task.family), float(np.average(rate, weights=weight))
-
-    def deviance() -> float:
-        # The level drifts down on heavy tails. Balancing mends that, so it must not stop a run.
-        scores = link.scores(np.concatenate([run.held_out() for run in runs]))
-        rates = link.balanced(scores, weight, mean).rates(scores)
-        return float(weight @ train.task.deviance(rate, rates))
-
-    losses, best = [deviance()], 0
-    while len(losses) - best <= 3 + best // 10 and len(losses) * STRIDE <= MOST_TREES:
-        for run in runs:
-            run.grow(STRIDE)
-        losses.append(deviance())
-        if losses[-1] < losses[best] - X["tol"] * (losses[0] - losses[best]):
-            best = len(losses) - 1
-    explained = 1 - np.array(losses) / (losses[0] or 1)
-    counts = STRIDE * np.arange(len(losses))
-    return best * STRIDE, np.interp(np.arange(counts[-1] + 1), counts, explained)
+        return Learning.fixed(trees)
+    return Learning.watch(
+        train.task,
+        np.concatenate([run.rate for run in runs]),
+        np.concatenate([run.weight for run in runs]),
+        lambda: unit * np.concatenate([run.grow(STRIDE) for run in runs]),
+        STRIDE,
+        MOST_TREES // STRIDE,
+        patience=3,
+    )
 
 
 def _standard(train: Train) -> tuple[float, float]:
@@ -131,9 +126,3 @@ def _standard(train: Train) -> tuple[float, float]:
     if train.task.family == "gaussian":
         return train.mean, float(train.rate.std())
     return 0, train.mean if train.task.per_unit else 1
-
-
-def _matrix(codes: Ints) -> NDArray[np.float32]:
-    matrix = np.ascontiguousarray(codes.T, dtype=np.float32)
-    matrix[matrix == 0] = np.nan
-    return matrix

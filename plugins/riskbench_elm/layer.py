@@ -12,7 +12,7 @@ from riskbench_elm.options import Activation
 
 Arrays = list[NDArray[Any]]
 BATCH = 4_096  # Rows held in memory at a time.
-X = dict(mix=(0.4, 0.4, 0.2), h=1, lin=0.15)
+READS = (0.4, 0.4, 0.2)  # The shares of units that read one, two and three features.
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Layer:
         """
         rng = np.random.default_rng(seed)
         ranks = rng.random((len(arrays), size)).argsort(axis=0)
-        read = ranks <= rng.choice(3, size, p=X["mix"])
+        read = ranks <= rng.choice(3, size, p=READS)
         weights = rng.normal(size=(len(inputs.owners), size)) * read[inputs.owners]
         sums = inputs.matrix(arrays, rng.integers(rows, size=min(4 * rows, 1_000))) @ weights
         spread = sums.std(axis=0)

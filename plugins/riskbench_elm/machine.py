@@ -25,7 +25,7 @@ from riskbench import (
     reliance_chart,
     thinned,
 )
-from riskbench_elm.layer import X, Arrays, Layer
+from riskbench_elm.layer import Arrays, Layer
 from riskbench_elm.options import ElmOptions
 
 PENALTIES = np.geomspace(1e3, 1e-6, 28)
@@ -48,7 +48,7 @@ class FittedElm:
 
     def explain(self, train: Train) -> Iterator[Block]:
         yield Note(
-            f"{len(self.weights):,} random {self.layer.activation} units, with a ridge penalty of "
+            f"{len(self.weights):,} random hidden units, with a ridge penalty of "
             f"{self.penalty:.3g} on their output weights."
         )
         yield from reliance_chart({"": self}, train)
@@ -58,7 +58,9 @@ class FittedElm:
                 "Choice of penalty",
                 [
                     Series("Inner held-out rows", PENALTIES[shown], self.curve[shown]),
-                    Series("Chosen", [self.penalty], [self.curve.max()], kind="points"),
+                    Series(
+                        "Chosen", [self.penalty], [self.curve.max()], kind="points", actual=True
+                    ),
                 ],
                 x_label="Ridge penalty",
                 y_label="Squared error explained",
@@ -100,10 +102,10 @@ class Sample:
 
 def fit_elm(train: Train, options: ElmOptions, seed: int) -> FittedElm:
     inputs, arrays = Inputs.learn(train, seed)
-    size = options.hidden or int(X["h"] * np.clip(8 * np.sqrt(events(train)), 40, 256))
+    size = options.hidden or int(np.clip(8 * np.sqrt(events(train)), 40, 256))
     layer = Layer.draw(inputs, arrays, len(train), size, options.activation, seed)
     family = train.task.family
-    sample = Sample(train, layer, arrays, Link(family, float(Link(family).scores(train.mean))))
+    sample = Sample(train, layer, arrays, Link.centred(train))
     index, weight = thinned(train, chances(train, 3), np.random.default_rng(seed))
     sampled = np.zeros(len(train))
     sampled[index] = weight

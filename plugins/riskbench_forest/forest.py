@@ -1,5 +1,6 @@
 """Grows a random forest (Breiman 2001), shrunk towards the mean as far as its noise demands."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -22,7 +23,7 @@ from riskbench_forest import kernels
 from riskbench_forest.options import ForestOptions
 from riskbench_forest.trees import Ground, Grown, Limits, Tree
 
-X = dict(q=2, ns=10, lf=3, fs=3, trees=100)
+QUIET_PER_CLAIM = 2
 JUDGED_ROWS = 100_000  # Enough to choose the shrinkage.
 
 
@@ -76,8 +77,7 @@ class Jury:
 
     @classmethod
     def of(cls, train: Train, codes: Ints, seed: int, most: int = JUDGED_ROWS) -> "Jury":
-        chance = chances(train, X["q"])
-        chance *= min(1, most / chance.sum())
+        chance = chances(train, QUIET_PER_CLAIM, most)
         index, weight = thinned(train, chance, np.random.default_rng(seed))
         return cls(codes.take(index, axis=1), train.rate[index], weight, _units(train)[index], seed)
 
@@ -88,12 +88,10 @@ class Jury:
 
 
 def plant(train: Train, options: ForestOptions, seed: int) -> FittedForest:
-    ground, options = Ground.of(train, seed), _settled(train, options)
+    ground, options = Ground.of(train, seed), settled(train, options)
     assert options.trees and options.features_per_split and options.node_size
-    limits = Limits(
-        options.features_per_split, options.node_size, max(1, options.node_size // X["lf"])
-    )
-    units, chance = _units(train), chances(train, X["q"])
+    limits = Limits(options.features_per_split, options.node_size, max(1, options.node_size // 3))
+    units, chance = _units(train), chances(train, QUIET_PER_CLAIM)
     grown = []
     for number in range(options.trees):
         rows, repeats = _bag(seed, number, units, chance)
@@ -124,18 +122,17 @@ def plant(train: Train, options: ForestOptions, seed: int) -> FittedForest:
     return replace(forest, link=balanced_on_sample(train, scores, seed))
 
 
-def _settled(train: Train, options: ForestOptions) -> ForestOptions:
+def settled(train: Train, options: ForestOptions) -> ForestOptions:
+    """The classic settings on small data. Large or sparse data gets larger nodes and fewer trees."""
     count, features = events(train), train.features.shape[1]
-    per_event = len(train) / count
-    node_events = (
-        max(5, count / 5_000) if train.task.family == "gaussian" else max(X["ns"], count / 2_000)
-    )
+    sparse = count < len(train) / 2
+    node_events = max(max(15, np.sqrt(count) / 5) if sparse else 5, count / 5_000)
+    tried = options.features_per_split or math.ceil(features * (1 / 3 if count < 2_000 else 0.6))
+    sampled = chances(train, QUIET_PER_CLAIM).sum()
     return ForestOptions(
-        trees=options.trees or int(np.clip(700_000 // count, X["trees"], 700)),
-        features_per_split=max(
-            1, min(features, options.features_per_split or -(-features // X["fs"]))
-        ),
-        node_size=options.node_size or round(node_events * per_event),
+        trees=options.trees or int(np.clip(1_400_000 // sampled, 100, 700)),
+        features_per_split=max(1, min(features, tried)),
+        node_size=options.node_size or round(node_events * len(train) / count),
         shrinkage=options.shrinkage,
     )
 

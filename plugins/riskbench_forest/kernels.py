@@ -167,6 +167,10 @@ def _cut_levels(
             excess[to], order[to], to = excess[to - 1], order[to - 1], to - 1
         excess[to], order[to] = value, code
     gain, place, _ = _scan(bins, order, node, leaf_rows, spread)
+    if not spread:
+        # The best grouping of pure noise gains about 2 / π of its variance for each extra level.
+        noise = (node[SQUARES] - mean * node[SUM]) / node[ROWS]
+        gain = max(gain - 2 / np.pi * (len(order) - 2) * noise, gain / 10)
     rule = -1 if excess[place] + excess[place + 1] < 0 else 0
     for k in range(len(order)):
         rule = rule | 1 << order[k] if k > place else rule & ~(1 << order[k])
@@ -284,3 +288,19 @@ def add_values(sums: Floats, rows: Ints, values: Floats, leaves: Ints) -> None:
     for k in range(len(rows)):
         for part in range(values.shape[1]):
             sums[at(rows[k]), part] += values[at(leaves[k]), part]
+
+
+@compiled
+def shuffled_leaves(
+    feature: Ints, left: Ints, rule: Ints, codes: Array, factors: Bools, donors: Ints
+) -> Ints:
+    """Rows' leaves when each feature in turn is taken from `donors`, and last when none is."""
+    leaves, shuffled = np.empty((len(codes) + 1, len(donors)), np.int32), codes.copy()
+    for f in range(len(codes) + 1):
+        for row in range(len(donors)):
+            if f:
+                shuffled[f - 1, row] = codes[f - 1, row]
+            if f < len(codes):
+                shuffled[f, row] = codes[f, donors[row]]
+        route(feature, left, rule, shuffled, factors, np.int64(0), leaves[f])
+    return leaves

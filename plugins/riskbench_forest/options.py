@@ -21,3 +21,17 @@ class ForestOptions(Options):
         description="The rows at which a node's split gets half its weight. Left empty, "
         "out-of-bag error decides.",
     )
+
+
+class TreeOptions(Options):
+    depth: int = Field(3, ge=1, le=6, description="Most splits on the way to a leaf.")
+    leaf_rows: int | None = Field(None, ge=1, description="Fewest rows in a leaf.")
+    prune: bool = Field(True, description="Drop splits that fail inner cross-validation.")
+
+
+class ModelTreeOptions(Options):
+    leaf_rows: int | None = Field(None, ge=1, description="Fewest rows in a leaf, before pruning.")
+    prune: bool = Field(True, description="Replace a branch by one linear model if that will do.")
+    smoothing: float = Field(
+        15, ge=0, description="The rows' worth of weight that a parent's model has in its child's."
+    )

@@ -22,6 +22,11 @@ class Link:
     family: Family
     shift: float = 0.0
 
+    @classmethod
+    def centred(cls, train: Train) -> Self:
+        """The link under which a score of zero is the training mean."""
+        return cls(train.task.family, float(cls(train.task.family).scores(train.mean)))
+
     def rates(self, scores: Floats) -> Floats:
         shifted = scores + self.shift
         if self.family == "gaussian":

@@ -35,16 +35,18 @@ def inner_splits(
     ]
 
 
-def chances(train: Train, quiet_per_claim: float) -> Floats:
+def chances(train: Train, quiet_per_claim: float, most: float = np.inf) -> Floats:
     """Each row's chance of entering a sample that has every claim but fewer claim-free rows.
 
-    Claim-free rows differ only in their weight, so the chance is proportional to it.
+    Claim-free rows differ only in their weight, so the chance is proportional to it. If that
+    sample would pass `most` rows, all chances fall together.
     """
-    quiet = train.rate == 0
+    chance, quiet = np.ones(len(train)), train.rate == 0
     wanted = max(quiet_per_claim * np.count_nonzero(~quiet), FEWEST_QUIET)
-    if train.task.family == "gaussian" or wanted >= np.count_nonzero(quiet):
-        return np.ones(len(train))
-    return np.where(quiet, np.minimum(train.weight * wanted / (train.weight @ quiet), 1), 1)
+    if train.task.family != "gaussian" and wanted < np.count_nonzero(quiet):
+        weight = train.weight[quiet]
+        chance[quiet] = np.minimum(weight * wanted / weight.sum(), 1)
+    return np.asarray(chance * min(1, most / chance.sum()))
 
 
 def thinned(train: Train, chance: Floats, rng: np.random.Generator) -> tuple[Ints, Floats]:

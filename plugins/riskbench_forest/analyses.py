@@ -1,0 +1,66 @@
+"""The forest's slow diagnostics. They refit it many times, so each runs only on request."""
+
+from collections.abc import Iterator
+
+from pydantic import Field
+
+from riskbench import Analysis, Block, ModelName, Options, Results, require
+from riskbench_forest.options import ForestOptions
+
+
+class Chosen(Options):
+    forest: ModelName | None = Field(
+        None, description="The forest whose settings are used. Left empty, the study's first."
+    )
+
+
+class StabilityOptions(Chosen):
+    repeats: int = Field(100, ge=2, le=1_000, description="Times the rows are split in half.")
+
+
+class RegressionOptions(Chosen):
+    resamples: int = Field(
+        100, ge=5, le=1_000, description="Bootstrap resamples for the linear regression."
+    )
+
+
+def _forest(results: Results, chosen: Chosen) -> tuple[str, ForestOptions]:
+    """A forest's name and options. A study with no forest gets the default one."""
+    entered = (entry.contender for entry in results.entries.values())
+    forests = {c.name: c.options for c in entered if c.id == "forest"} or {"forest": {}}
+    name = require(chosen.forest or next(iter(forests)), forests, "forest in this study called")
+    return name, ForestOptions.parse(forests[name])
+
+
+def _tuning(results: Results, chosen: Chosen) -> Iterator[Block]:
+    from riskbench_forest.tuning import tune
+
+    if results.schema.features:
+        yield from tune(results.train(), *_forest(results, chosen), results.study.seed)
+
+
+def _stability(results: Results, chosen: StabilityOptions) -> Iterator[Block]:
+    from riskbench_forest.stability import Stability
+
+    if results.schema.features:
+        options, seed = _forest(results, chosen)[1], results.study.seed
+        yield from Stability.study(results.train(), options, chosen.repeats, seed).blocks()
+
+
+def _regression(results: Results, chosen: RegressionOptions) -> Iterator[Block]:
+    from riskbench_forest.regression import beside_regression
+
+    options = _forest(results, chosen)[1]
+    yield beside_regression(results.train(), options, chosen.resamples, results.study.seed)
+
+
+ANALYSES = [
+    Analysis(
+        id, title, run, step="explain", subject=Results, options=options, order=80, on_request=True
+    )
+    for id, title, run, options in (
+        ("forest-tuning", "Forest tuning", _tuning, Chosen),
+        ("forest-stability", "Forest stability", _stability, StabilityOptions),
+        ("forest-regression", "Forest against regression", _regression, RegressionOptions),
+    )
+]

@@ -1,0 +1,56 @@
+"""A tree's splits in words."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from riskbench import Bins, Ints, Node, Train, listed
+from riskbench_forest.kernels import BLANK_RIGHT
+from riskbench_forest.trees import Tree
+
+
+def number(value: float, digits: int = 7) -> str:
+    text = np.format_float_positional(value, digits, fractional=False, trim="-")
+    return text.replace("-", "−")
+
+
+class Wording:
+    """Conditions name only the levels and blanks that training rows bring to each node."""
+
+    def __init__(self, tree: Tree, bins: Bins, train: Train) -> None:
+        self.tree, self.bins, self.train, self.codes = tree, bins, train, bins.codes(train)
+
+    def diagram(self, text: Callable[[int], str], most_levels: int = 4) -> Node:
+        def drawn(node: int, rows: Ints, branch: str) -> Node:
+            children = [drawn(*branch) for branch in self._branches(node, rows, most_levels)]
+            return Node(text(node), children, branch)
+
+        return drawn(0, np.arange(len(self.train)), "")
+
+    def leaves(self) -> Iterator[tuple[int, str]]:
+        """Each leaf, from left to right, with all the conditions that lead to it."""
+        waiting: list[tuple[int, Ints, tuple[str, ...]]] = [(0, np.arange(len(self.train)), ())]
+        while waiting:
+            node, rows, path = waiting.pop()
+            branches = list(self._branches(node, rows, len(self.train)))
+            waiting += [(child, own, (*path, words)) for child, own, words in reversed(branches)]
+            if not branches:
+                yield node, "; ".join(path) or "All rows"
+
+    def _branches(self, node: int, rows: Ints, most: int) -> Iterator[tuple[int, Ints, str]]:
+        if (at := self.tree.feature[node]) < 0:
+            return
+        name, rule = self.bins.columns.names[at], self.tree.rule[node]
+        stump = Tree(np.int32([at, -1, -1]), np.int32([1, 0, 0]), np.int64([rule, 0, 0]))  # type: ignore[arg-type]
+        sides = stump.leaves(self.codes.take(rows, axis=1), self.bins.factors) - 1
+        for side in (0, 1):
+            own = rows[sides == side]
+            values = self.train.features[name].take(own)
+            if values.dtype == "category":
+                words = f"{name}: {listed(sorted(values.unique()), most) or 'other levels'}"
+            elif cut := rule % BLANK_RIGHT:
+                words = f"{name} {'≤>'[side]} {number(self.bins.cuts[at][cut - 1])}"
+                words += " or blank" * bool(values.isna().any())
+            else:
+                words = f"{name} is {('blank', 'given')[side]}"
+            yield self.tree.left[node] + side, own, words
