@@ -17,9 +17,8 @@ from riskbench import (
     ReservingContext,
     ReservingMethod,
     Triangles,
+    divide,
 )
-from riskbench.reserving.development import divide
-from riskbench_chainladder.suiting import refusals
 
 CELL_DRAWS = 30_000_000  # The work that the automatic number of draws aims at.
 LEAST_BASE = 0.1  # A resampled factor's denominator keeps this share of its fitted size.
@@ -49,7 +48,7 @@ class Bootstrap(ReservingMethod[BootstrapOptions]):
         pattern, (count, _, ages) = context.pattern(), triangles.paid.shape
         draws = options.draws or int(np.clip(CELL_DRAWS // triangles.paid.size, 1000, 10_000))
         draws = max(draws // 5, 100) if context.brief else draws
-        unsuitable = refusals(pattern, triangles)
+        unsuitable = pattern.refusals(triangles)
         se, totals = np.zeros(triangles.paid.shape), np.zeros((count, draws))
         dispersion = np.zeros(count)
         for at in set(range(count)) - unsuitable.keys():

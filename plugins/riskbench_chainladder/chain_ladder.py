@@ -14,7 +14,7 @@ from riskbench import (
 )
 from riskbench_chainladder.assumptions import assumption_tests
 from riskbench_chainladder.mack import mack_errors, one_year_errors
-from riskbench_chainladder.suiting import refusals, warnings
+from riskbench_chainladder.suiting import warnings
 
 
 class ChainLadder(ReservingMethod[Averaging]):
@@ -39,7 +39,7 @@ class ChainLadder(ReservingMethod[Averaging]):
             pattern.completed,
             se=se,
             total_se=total_se,
-            unsuitable=refusals(pattern, triangles),
+            unsuitable=pattern.refusals(triangles),
             notes=[] if context.brief else warnings(pattern, triangles),
             exhibits=exhibits,
         )

@@ -12,10 +12,10 @@ from riskbench import (
     ReservingContext,
     ReservingMethod,
     Triangles,
+    divide,
     listed,
 )
-from riskbench.reserving.development import divide
-from riskbench_chainladder.suiting import NO_PREMIUM, refusals
+from riskbench_chainladder.suiting import NO_PREMIUM
 
 NO_PRIOR = (
     "It needs a prior, and assumes none. Give positive premiums (and, for Bornhuetter-Ferguson, a "
@@ -152,7 +152,7 @@ def _from_prior(
     )
     return Projection(
         pattern.latest[..., None] + prior[..., None] * to_come,
-        unsuitable=refusals(pattern, triangles)
+        unsuitable=pattern.refusals(triangles)
         | dict.fromkeys(np.flatnonzero(unknown.all(axis=1)).tolist(), NO_PRIOR),
         notes=notes,
         exhibits=[exhibit],

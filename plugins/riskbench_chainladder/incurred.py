@@ -1,6 +1,9 @@
 """Methods that read case reserves: the chain ladder on incurred amounts, and Munich."""
 
+from typing import Literal
+
 import numpy as np
+from pydantic import Field
 
 from riskbench import (
     Averaging,
@@ -12,11 +15,11 @@ from riskbench import (
     ReservingContext,
     ReservingMethod,
     Triangles,
+    divide,
 )
-from riskbench.reserving.development import divide
 from riskbench_chainladder.chain_ladder import factor_exhibit
 from riskbench_chainladder.mack import mack_errors
-from riskbench_chainladder.suiting import NO_INCURRED, refusals
+from riskbench_chainladder.suiting import NO_INCURRED
 
 
 class IncurredChainLadder(ReservingMethod[Averaging]):
@@ -41,12 +44,18 @@ class IncurredChainLadder(ReservingMethod[Averaging]):
             completed,
             se=se,
             total_se=total_se,
-            unsuitable=refusals(incurred, triangles) | _unpaired(triangles),
+            unsuitable=incurred.refusals(triangles) | _unpaired(triangles),
             exhibits=[factor_exhibit(incurred, triangles)],
         )
 
 
-class Munich(ReservingMethod[Options]):
+class MunichOptions(Options):
+    last_sigma: Literal["mack", "log-linear"] = Field(
+        "log-linear", description="How sigma is carried on to ages with one link ratio."
+    )
+
+
+class Munich(ReservingMethod[MunichOptions]):
     """Quarg and Mack (2004). Each factor moves with the origin's paid-to-incurred ratio:
 
     P[k+1] = f P[k] + λ σ / ρ × (I[k] − q P[k]), where q is the age's usual I / P; I likewise.
@@ -55,14 +64,16 @@ class Munich(ReservingMethod[Options]):
     id = "munich"
     label = "Munich chain ladder"
     summary = "Projects paid and incurred together, so that their ultimates draw near each other."
+    options = MunichOptions
 
-    def lacks(self, triangles: Triangles, options: Options) -> str:
+    def lacks(self, triangles: Triangles, options: MunichOptions) -> str:
         return NO_INCURRED if triangles.incurred is None else ""
 
     def project(
-        self, triangles: Triangles, options: Options, context: ReservingContext
+        self, triangles: Triangles, options: MunichOptions, context: ReservingContext
     ) -> Projection:
-        paid, incurred = context.pattern(), context.pattern(values=triangles.incurred)
+        averaging = Averaging(last_sigma=options.last_sigma)
+        paid, incurred = context.pattern(averaging), context.pattern(averaging, triangles.incurred)
         pair, ages = (paid, incurred), len(triangles.ages)
         usual, pull = np.stack([_pull(paid, incurred), _pull(incurred, paid)], axis=1)
         factors = np.stack([side.factors[:, : ages - 1] for side in pair])
@@ -87,8 +98,8 @@ class Munich(ReservingMethod[Options]):
         return Projection(
             both[0],
             unsuitable=dict.fromkeys(np.flatnonzero(negative).tolist(), unstable)
-            | refusals(incurred, triangles)
-            | refusals(paid, triangles)
+            | incurred.refusals(triangles)
+            | paid.refusals(triangles)
             | _unpaired(triangles),
             exhibits=[exhibit],
         )

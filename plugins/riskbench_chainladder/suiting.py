@@ -1,4 +1,4 @@
-"""When development factors do not suit a triangle, or need a word of warning."""
+"""What the classical methods need, and where they call for a word of warning."""
 
 import numpy as np
 
@@ -6,24 +6,6 @@ from riskbench import Pattern, Triangles, listed
 
 NO_PREMIUM = "It needs each origin's premium or exposure. Name that column as the premium."
 NO_INCURRED = "It needs both paid and incurred amounts. Name the incurred column."
-
-
-def refusals(pattern: Pattern, triangles: Triangles) -> dict[int, str]:
-    """The segments in which an amount must pass through a factor that means nothing."""
-    before, after = (side.sum(axis=1) for side in pattern.pairs)
-    steps = before.shape[1]
-    factors = pattern.factors[:, :steps]
-    needed = (pattern.ahead & (pattern.completed[..., :-1] != 0)).any(axis=1)[:, :steps]
-    # An override leaves the factor at something other than 1.
-    endless = (before == 0) & (after != 0) & (factors == 1)
-    found = {}
-    for segment, step in np.argwhere(needed & (endless | (factors < 0)))[::-1].tolist():
-        found[segment] = (
-            f"There is no development factor from age {triangles.ages[step]}: the amounts go "
-            f"from {before[segment, step]:,.6g} to {after[segment, step]:,.6g} in total. "
-            "Set that factor by hand."
-        )
-    return found | pattern.unsuitable
 
 
 def warnings(pattern: Pattern, triangles: Triangles) -> list[tuple[int, str]]:

@@ -11,7 +11,7 @@ from riskbench.contenders import Contender
 from riskbench.plugins.context import Context
 from riskbench.plugins.registry import registry
 from riskbench.reserving.checking import checked, with_tail
-from riskbench.reserving.cutting import known_at
+from riskbench.reserving.cutting import known_at, stride
 from riskbench.reserving.development import Averaging, Pattern, develop
 from riskbench.reserving.judgement import Judgement
 from riskbench.reserving.method import Projection
@@ -29,9 +29,10 @@ class ReservingContext:
     brief: bool = False  # A back-test reads only `completed` and `se`, so the rest can be skipped.
     members: tuple[str, ...] = ()  # What `ReservingMethod.members` asked for, less any that failed.
     contenders: Mapping[str, Contender] = field(default_factory=dict)
-    # Projections by (name, periods before the study's valuation), so that none is made twice.
+    # Projections by (name, cut-offs before the study's valuation), so that none is made twice.
     _made: dict[tuple[str, int], Projection] = field(default_factory=dict)
     _back: int = 0
+    _stride: int = 0
 
     @property
     def tables(self) -> Context:
@@ -84,23 +85,23 @@ class ReservingContext:
             self._made[key] = projection
         return projection
 
-    def earlier(self, periods: int) -> Self | None:
-        """The context so many origin periods ago, with no tail; None if too little was known."""
-        triangles = self.triangles
-        diagonal = triangles.valuation - periods * triangles.ages_per_origin
-        if periods < 1 or diagonal < 2 * triangles.ages_per_origin:
+    def earlier(self, cuts: int) -> Self | None:
+        """The context so many cut-offs ago, with no tail; None if too little was known then."""
+        triangles, step = self.triangles, self._stride or stride(self.triangles)
+        diagonal = triangles.valuation - cuts * step
+        if cuts < 1 or diagonal < 2 * triangles.ages_per_origin:
             return None
         if np.isnan(triangles.paid[:, triangles.calendar <= diagonal]).all():
             return None
         judgement = self.judgement if self.judged_earlier else Judgement()
-        back = self._back + periods
         return replace(
             self,
             triangles=known_at(triangles, diagonal),
             tail=Tail(),
             judgement=judgement.model_copy(update={"tails": ()}),
             brief=True,
-            _back=back,
+            _back=self._back + cuts,
+            _stride=step,
         )
 
     def _contender(self, name: str) -> Contender:

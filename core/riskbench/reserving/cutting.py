@@ -32,11 +32,16 @@ def known_at(triangles: Triangles, diagonal: int) -> Triangles:
     )
 
 
+def stride(triangles: Triangles) -> int:
+    """The diagonals between cut-offs: one origin period, or more to cover a tenth of the origins."""
+    return max(1, len(triangles.origins) // 10) * triangles.ages_per_origin
+
+
 @dataclass(frozen=True)
 class Cells:
     """Cells that back-tests removed and could project. All methods are scored on these."""
 
-    back: Ints  # Origin periods from the cut-off to the valuation.
+    back: Ints  # Which cut-off: 1 is the latest.
     segment: Ints
     origin: Ints
     age: Ints

@@ -9,6 +9,7 @@ from pydantic import Field
 
 from riskbench.arrays import Bools, Floats, Ints
 from riskbench.options import Options
+from riskbench.triangles.triangles import Triangles
 
 
 class Averaging(Options):
@@ -21,12 +22,29 @@ class Averaging(Options):
     drop_extremes: bool = Field(
         False, description="Leave out each age's highest and lowest ratio, where it has three."
     )
+    last_sigma: Literal["mack", "log-linear"] = Field(
+        "mack", description="How sigma is carried on to ages with fewer than two link ratios."
+    )
 
 
 def divide(top: Floats, bottom: Floats | Ints, otherwise: float = 0.0) -> Floats:
     """top / bottom, and `otherwise` where bottom is zero."""
     result = np.full(np.broadcast_shapes(np.shape(top), np.shape(bottom)), otherwise, dtype=float)
     return np.asarray(np.divide(top, bottom, out=result, where=bottom != 0))
+
+
+def log_line(values: Floats, x: Floats | Ints) -> tuple[Floats, Floats]:
+    """Fit log value = a + b x to each row's positive values: the line at every x, and b.
+
+    `x` may run on past the values. With fewer than two of them, the line is NaN.
+    """
+    used, within = values > 0, x[: values.shape[1]]
+    y, count = np.log(np.where(used, values, 1)), used.sum(axis=1)
+    centre = divide(used @ within.astype(float), count)[:, None]
+    apart = used * (within - centre)
+    slope = divide((apart * y).sum(axis=1), (apart**2).sum(axis=1), np.nan)
+    slope[count < 2] = np.nan
+    return divide(y.sum(axis=1), count)[:, None] + slope[:, None] * (x - centre), slope
 
 
 def latest_of(values: Floats) -> tuple[Floats, Ints]:
@@ -43,6 +61,7 @@ class Pattern:
     used: Bools  # The pairs of cells behind the factors, by (segment, origin, step).
     factors: Floats  # By (segment, step), and then the tail's. 1 where nothing is known.
     simple: bool = False
+    log_linear: bool = False  # See `variances`.
     unsuitable: dict[int, str] = field(default_factory=dict)  # Why a tail was refused.
 
     @cached_property
@@ -122,16 +141,37 @@ class Pattern:
         """σ² of each step within the triangle (Mack 1993). NaN if no age has two link ratios.
 
         An age with fewer takes his rule: the least of σ⁴[k−1] / σ²[k−2], σ²[k−2] and σ²[k−1].
+        Or, if asked, it takes the straight line through the other ages' log σ².
         """
         spare = np.maximum((self.weights > 0).sum(axis=1) - 1, 0)
         variances = divide((self.deviations**2).sum(axis=1), spare, np.nan)
+        if self.log_linear:
+            line = np.exp(log_line(variances, np.arange(variances.shape[1]))[0])
+            variances = np.where(spare, variances, line)
         for step in np.flatnonzero(np.isnan(variances[:, 1:]).any(axis=0)) + 1:
             near, far = variances[:, step - 1], variances[:, max(step - 2, 0)]
             rule = np.fmin(divide(near**2, far), np.fmin(near, far))
-            variances[:, step] = np.where(spare[:, step], variances[:, step], rule)
+            variances[:, step] = np.where(np.isnan(variances[:, step]), rule, variances[:, step])
         # Ages before the first estimate take the largest one.
         largest = np.fmax.reduce(variances, axis=1, keepdims=True, initial=np.nan)
         return np.where(np.isnan(variances), largest, variances)
+
+    def refusals(self, triangles: Triangles) -> dict[int, str]:
+        """The segments in which an amount must pass through a factor that means nothing."""
+        before, after = (side.sum(axis=1) for side in self.pairs)
+        steps = before.shape[1]
+        factors = self.factors[:, :steps]
+        needed = (self.ahead & (self.completed[..., :-1] != 0)).any(axis=1)[:, :steps]
+        # An override leaves the factor at something other than 1.
+        endless = (before == 0) & (after != 0) & (factors == 1)
+        found = {}
+        for segment, step in np.argwhere(needed & (endless | (factors < 0)))[::-1].tolist():
+            found[segment] = (
+                f"There is no development factor from age {triangles.ages[step]}: the amounts go "
+                f"from {before[segment, step]:,.6g} to {after[segment, step]:,.6g} in total. "
+                "Set that factor by hand."
+            )
+        return found | self.unsuitable
 
 
 def develop(
@@ -153,4 +193,6 @@ def develop(
     if simple:
         before, after = (before != 0).astype(float), divide(after, before)
     top, bottom = (np.where(used, side, 0).sum(axis=1) for side in (after, before))
-    return Pattern(values, used, divide(top, bottom, 1.0), simple)
+    return Pattern(
+        values, used, divide(top, bottom, 1.0), simple, averaging.last_sigma == "log-linear"
+    )

@@ -39,7 +39,7 @@ class _Runner:
         self.context = ReservingContext(
             known, study.seed, study.tail, study.judgement, study.back_test.judgement
         )
-        cuts = (self.context.earlier(back + 1) for back in range(study.back_test.diagonals))
+        cuts = (self.context.earlier(back + 1) for back in range(study.back_test.cuts))
         self.blank = Reserves(
             study=study,
             triangles=known,

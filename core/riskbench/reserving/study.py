@@ -16,11 +16,12 @@ from riskbench.triangles.triangles import Triangles
 
 
 class BackTest(Options):
-    diagonals: int = Field(
-        4, ge=0, le=60, description="How many origin periods' worth of diagonals to remove in turn."
+    cuts: int = Field(
+        4, ge=0, le=60, title="Cut-offs", description="How many times to cut back and refit."
     )
     judgement: bool = Field(
         False,
+        title="Include overrides",
         description="Apply exclusions and overrides there too. Made with hindsight, they flatter.",
     )
 

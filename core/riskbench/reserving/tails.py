@@ -7,6 +7,7 @@ from pydantic import Field
 
 from riskbench.arrays import Floats
 from riskbench.options import Options
+from riskbench.reserving.development import log_line
 
 YEARS = 50
 FLAT = 1.00001  # A factor at or below this has no usable logarithm of its excess.
@@ -38,17 +39,13 @@ def tail_factors(factors: Floats, tail: Tail, months_per_age: int) -> tuple[Floa
     periods = np.arange(1.0, max(tail.until or YEARS * 12 // months_per_age, known + 1))
     x, limit = (periods, 0) if tail.curve == "exponential" else (np.log(periods), -1)
     used = (factors > FLAT) & (periods[:known] >= tail.fit_from)
-    y, count = np.log(np.where(used, factors - 1, 1)), used.sum(axis=1, keepdims=True)
-    with np.errstate(all="ignore"):
-        centre = (used * x[:known]).sum(axis=1, keepdims=True) / count
-        apart = used * (x[:known] - centre)
-        slope = (apart * y).sum(axis=1, keepdims=True) / (apart**2).sum(axis=1, keepdims=True)
-        fitted = 1 + np.exp(y.sum(axis=1, keepdims=True) / count + slope * (x[known:] - centre))
+    line, slopes = log_line(np.where(used, factors - 1, 0), x)
     refused = {
-        int(segment): f"The {tail.curve} tail needs two factors above 1 to fit. Set a tail factor."
-        if count[segment, 0] < 2
+        segment: f"The {tail.curve} tail needs two factors above 1 to fit. Set a tail factor."
+        if np.isnan(slope)
         else f"The {tail.curve} tail diverges: its slope must be below {limit}, but is "
-        f"{slope[segment, 0]:.2f}. Choose another curve, or set a tail factor."
-        for segment in np.flatnonzero(~(slope[:, 0] < limit))
+        f"{slope:.2f}. Choose another curve, or set a tail factor."
+        for segment, slope in enumerate(slopes)
+        if not slope < limit
     }
-    return np.where(slope < limit, fitted, 1.0), refused
+    return 1 + np.exp(np.where(slopes[:, None] < limit, line[:, known:], -np.inf)), refused

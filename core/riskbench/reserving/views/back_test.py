@@ -8,6 +8,7 @@ import pandas as pd
 from riskbench.arrays import Ints
 from riskbench.blocks import Block, Chart, Note, Series, Table
 from riskbench.options import Options
+from riskbench.reserving.cutting import stride
 from riskbench.reserving.development import divide
 from riskbench.reserving.leaderboard import basis, money
 from riskbench.reserving.reserves import Reserves
@@ -21,7 +22,7 @@ def back_test(reserves: Reserves, options: Options) -> Iterator[Block]:
     cells = reserves.cells.where(reserves.scored)
     backs, cut = np.unique(cells.back, return_inverse=True)
     size = np.bincount(cut, np.abs(cells.paid))
-    periods = reserves.triangles.ages_per_origin * backs
+    periods = stride(reserves.triangles) * backs
     for title, measure, caption in (
         ("Error", np.abs, "Lower is better. A method that leads at every cut-off is the safer."),
         ("Bias", np.positive, "Above zero, the method expected more than was paid."),
@@ -78,8 +79,8 @@ def last_diagonal(reserves: Reserves, options: SegmentOptions) -> Iterator[Block
             "Actual against expected on the last diagonal",
             [Series("Actual", x, actual, kind="line", actual=True), *points],
             x_label="Origin",
-            y_label="Movement in the latest period",
-            caption="What each method expected a period ago. Points near the line were right.",
+            y_label="Movement since the latest cut-off",
+            caption="What each method expected at the latest cut-off. Points near the line were right.",
             categories=names,
             y_format=money(actual.max()),
         )

@@ -1,0 +1,89 @@
+"""A weighted mean of methods, with weights and a range that back-tests have earned."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from pydantic import Field
+
+from riskbench import (
+    Exhibit,
+    ModelName,
+    Options,
+    Projection,
+    ReservingContext,
+    ReservingMethod,
+    Triangles,
+)
+from riskbench_reserving.calibration import skewed, standard_quantiles
+from riskbench_reserving.record import Forecasts, Trial
+from riskbench_reserving.weighting import weights_from
+
+MEMBERS = (
+    "chain-ladder",
+    "incurred-chain-ladder",
+    "cape-cod",
+    "munich",
+    "settlement-rate",
+    "pooled",
+)
+TRIALS = 5
+
+
+class BlendOptions(Options):
+    members: tuple[ModelName, ...] = Field(
+        MEMBERS,
+        min_length=1,
+        description="The methods to blend. Any that lack their data drop out.",
+    )
+
+
+class Blend(ReservingMethod[BlendOptions]):
+    id = "blend"
+    label = "Blend"
+    summary = "Weights the methods by their back-tests, which also set the width of its range."
+    options = BlendOptions
+    default = True
+
+    def members(self, options: BlendOptions, rivals: Sequence[str]) -> Sequence[str]:
+        return list(dict.fromkeys(options.members))
+
+    def project(
+        self, triangles: Triangles, options: BlendOptions, context: ReservingContext
+    ) -> Projection:
+        if not context.members:
+            nowhere = dict.fromkeys(range(len(triangles)), "None of its members gave a projection.")
+            return Projection(triangles.paid, unsuitable=nowhere)
+        cuts = (context.earlier(back + 1) for back in range(TRIALS))
+        trials = [Trial.of(earlier, triangles) for earlier in cuts if earlier]
+        weights = weights_from(trials, len(context.members), len(triangles))
+        forecasts, standard = Forecasts.of(context), standard_quantiles(trials, weights)
+        payments = forecasts.blended(weights)
+        last = forecasts.ahead & (np.arange(len(triangles.ages)) == len(triangles.ages) - 1)
+        reserve, scale = payments[..., -1].sum(axis=1), forecasts.total_scale(weights, last)
+        # No scale at all is no evidence, rather than certainty.
+        unknown = np.where((scale == 0) & (reserve != 0), np.nan, 1)
+        quantiles = skewed(standard, reserve, scale) * unknown[:, None]
+        first = context.project(context.members[0]).unsuitable
+        exhibit = Exhibit(
+            "The blend's members",
+            "Method",
+            [context.label(name) for name in context.members],
+            {
+                "Weight": forecasts.shares(weights).T,
+                "Reserve": forecasts.payments[..., -1].sum(axis=2).T,
+            },
+            caption=f"Weights come from {len(trials)} back-tests inside the known data, shrunk "
+            "towards equal. Reserves are to the last age, before any tail.",
+            formats={"Weight": ".0%"},
+        )
+        return Projection(
+            forecasts.latest[..., None] + payments,
+            se=forecasts.cell_scale(weights) * standard.std() * unknown[:, None, None],
+            total_se=quantiles.std(axis=1),
+            quantiles=quantiles,
+            unsuitable={
+                at: f"None of its members suits this triangle. {first[at]}"
+                for at in np.flatnonzero(~forecasts.suited.any(axis=0)).tolist()
+            },
+            exhibits=[exhibit],
+        )

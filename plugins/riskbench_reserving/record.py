@@ -1,0 +1,83 @@
+"""The members' projections at one cut-off, and how they turned out."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from riskbench import Bools, Floats, ReservingContext, Triangles, divide
+
+CORRELATION = 0.25  # Between origins. It sets only the shape of the scale; back-tests set its size.
+
+
+@dataclass(frozen=True)
+class Forecasts:
+    """Payments after the cut-off, by (member, segment, origin, age); NaN where one has none."""
+
+    payments: Floats
+    se: Floats  # The members' typical standard error, by (segment, origin, age).
+    latest: Floats
+    ahead: Bools  # The cells after each origin's latest.
+
+    @classmethod
+    def of(cls, context: ReservingContext) -> Self:
+        pattern, ages = context.pattern(), len(context.triangles.ages)
+        members = [context.project(name) for name in context.members]
+        ahead = np.arange(ages) > pattern.age[..., None]
+        completed = np.stack([member.completed[..., :ages] for member in members])
+        errors = [member.se[..., :ages] for member in members if member.se is not None]
+        given = np.stack([np.zeros(ahead.shape), *errors])
+        logs, count = np.log(np.where(given > 0, given, 1)).sum(axis=0), (given > 0).sum(axis=0)
+        return cls(
+            np.where(ahead, completed - pattern.latest[..., None], completed[..., -1:] * 0),
+            np.exp(divide(logs, count, -np.inf)),
+            pattern.latest,
+            ahead,
+        )
+
+    @property
+    def suited(self) -> Bools:
+        """By (member, segment)."""
+        return np.asarray(~np.isnan(self.payments[..., 0, 0]))
+
+    def shares(self, weights: Floats) -> Floats:
+        """Weights by (member, segment), with those of unsuitable members shared among the rest."""
+        return divide(weights * self.suited, (weights * self.suited).sum(axis=0))
+
+    def blended(self, weights: Floats) -> Floats:
+        return np.asarray(
+            np.einsum("ms,msoa->soa", self.shares(weights), np.nan_to_num(self.payments))
+        )
+
+    def cell_scale(self, weights: Floats) -> Floats:
+        """The members' own error and their disagreement, together."""
+        apart = np.abs(np.nan_to_num(self.payments - self.blended(weights)))
+        return np.hypot(self.se, np.einsum("ms,msoa->soa", self.shares(weights), apart))
+
+    def total_scale(self, weights: Floats, cells: Bools) -> Floats:
+        """The same for each segment's sum over `cells`."""
+        each = self.cell_scale(weights) * cells
+        independent, lockstep = (each**2).sum(axis=(1, 2)), each.sum(axis=(1, 2)) ** 2
+        return np.asarray(np.sqrt(independent + CORRELATION * (lockstep - independent)))
+
+
+@dataclass(frozen=True)
+class Trial:
+    """Forecasts from an earlier cut-off, beside the payments known now."""
+
+    forecasts: Forecasts
+    paid: Floats  # Since the cut-off; zero where not `scored`.
+    scored: Bools
+    furthest: Bools  # Each origin's last scored cell. Their sum is the nearest thing to a reserve.
+
+    @classmethod
+    def of(cls, earlier: ReservingContext, now: Triangles) -> Self:
+        forecasts = Forecasts.of(earlier)
+        _, origins, ages = forecasts.ahead.shape
+        paid = now.paid[:, :origins, :ages] - forecasts.latest[..., None]
+        scored = forecasts.ahead & ~np.isnan(paid) & forecasts.suited.any(axis=0)[:, None, None]
+        furthest = scored & (np.cumsum(scored[..., ::-1], axis=2)[..., ::-1] == 1)
+        return cls(forecasts, np.where(scored, paid, 0), scored, furthest)
+
+    def total(self, payments: Floats) -> Floats:
+        return np.asarray((payments * self.furthest).sum(axis=(-2, -1)))
