@@ -5,7 +5,7 @@ from typing import Any
 from riskbench import ReservingMethod, hook
 from riskbench_chainladder.bootstrap import Bootstrap
 from riskbench_chainladder.chain_ladder import ChainLadder
-from riskbench_chainladder.expected import Benktander, BornhuetterFerguson, CapeCod
+from riskbench_chainladder.expected import Benktander, BornhuetterFerguson, CapeCod, LevelCapeCod
 from riskbench_chainladder.incurred import IncurredChainLadder, Munich
 
 
@@ -18,5 +18,6 @@ def riskbench_reserving_methods() -> list[ReservingMethod[Any]]:
         BornhuetterFerguson(),
         Benktander(),
         CapeCod(),
+        LevelCapeCod(),
         Munich(),
     ]

@@ -21,7 +21,7 @@ from riskbench import (
 )
 
 CELL_DRAWS = 30_000_000  # The work that the automatic number of draws aims at.
-LEAST_BASE = 0.1  # A resampled factor's denominator keeps this share of its fitted size.
+LEAST_BASE = 0.5  # A resampled factor's denominator keeps this share of its fitted size.
 FIGURES = ("Simulated mean", "Simulation error of the mean", "Dispersion", "Draws")
 TOO_FEW = "It has no more cells than parameters, so there are no residuals to resample."
 

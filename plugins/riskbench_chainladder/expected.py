@@ -1,5 +1,7 @@
 """Methods that start from an expected ultimate: Bornhuetter-Ferguson, Benktander and Cape Cod."""
 
+from dataclasses import replace
+
 import numpy as np
 from pydantic import Field
 
@@ -91,6 +93,28 @@ class CapeCod(ReservingMethod[CapeCodOptions]):
     ) -> Projection:
         pattern = context.pattern(options)
         prior = _premium(triangles) * _loss_ratios(pattern, triangles, options)
+        return _from_prior(pattern, prior, context)
+
+
+class LevelOptions(CapeCodOptions):
+    decay: float = Field(
+        0.3, gt=0, le=1, description="The weight of an origin one year away, in each prior."
+    )
+
+
+class LevelCapeCod(ReservingMethod[LevelOptions]):
+    """Cape Cod with the same exposure in every origin, so that it needs no premium."""
+
+    id = "level-cape-cod"
+    label = "Level Cape Cod"
+    summary = "Takes each origin's prior from its neighbours' ultimates, with no need of premium."
+    options = LevelOptions
+
+    def project(
+        self, triangles: Triangles, options: LevelOptions, context: ReservingContext
+    ) -> Projection:
+        pattern, level = context.pattern(options), np.ones(triangles.paid.shape[:2])
+        prior = _loss_ratios(pattern, replace(triangles, premium=level), options)
         return _from_prior(pattern, prior, context)
 
 

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from riskbench import (
     Exhibit,
+    Floats,
     ModelName,
     Options,
     Projection,
@@ -22,6 +23,7 @@ MEMBERS = (
     "chain-ladder",
     "incurred-chain-ladder",
     "cape-cod",
+    "level-cape-cod",
     "munich",
     "settlement-rate",
     "pooled",
@@ -53,16 +55,15 @@ class Blend(ReservingMethod[BlendOptions]):
         if not context.members:
             nowhere = dict.fromkeys(range(len(triangles)), "None of its members gave a projection.")
             return Projection(triangles.paid, unsuitable=nowhere)
-        cuts = (context.earlier(back + 1) for back in range(TRIALS))
-        trials = [Trial.of(earlier, triangles) for earlier in cuts if earlier]
-        weights = weights_from(trials, len(context.members), len(triangles))
-        forecasts, standard = Forecasts.of(context), standard_quantiles(trials, weights)
+        weights, standard, tests = _learn(context)
+        forecasts = Forecasts.of(context)
         payments = forecasts.blended(weights)
         last = forecasts.ahead & (np.arange(len(triangles.ages)) == len(triangles.ages) - 1)
         reserve, scale = payments[..., -1].sum(axis=1), forecasts.total_scale(weights, last)
         # No scale at all is no evidence, rather than certainty.
         unknown = np.where((scale == 0) & (reserve != 0), np.nan, 1)
         quantiles = skewed(standard, reserve, scale) * unknown[:, None]
+        stretch = standard.std() * forecasts.drift(weights, last) * unknown
         first = context.project(context.members[0]).unsuitable
         exhibit = Exhibit(
             "The blend's members",
@@ -72,13 +73,13 @@ class Blend(ReservingMethod[BlendOptions]):
                 "Weight": forecasts.shares(weights).T,
                 "Reserve": forecasts.payments[..., -1].sum(axis=2).T,
             },
-            caption=f"Weights come from {len(trials)} back-tests inside the known data, shrunk "
+            caption=f"Weights come from {tests} back-tests inside the known data, shrunk "
             "towards equal. Reserves are to the last age, before any tail.",
             formats={"Weight": ".0%"},
         )
         return Projection(
             forecasts.latest[..., None] + payments,
-            se=forecasts.cell_scale(weights) * standard.std() * unknown[:, None, None],
+            se=forecasts.cell_scale(weights) * stretch[:, None, None],
             total_se=quantiles.std(axis=1),
             quantiles=quantiles,
             unsuitable={
@@ -87,3 +88,22 @@ class Blend(ReservingMethod[BlendOptions]):
             },
             exhibits=[exhibit],
         )
+
+
+def _learn(context: ReservingContext) -> tuple[Floats, Floats, int]:
+    """The weights, the quantiles of a standard error, and the number of back-tests behind them."""
+    shape, triangles = (len(context.members), len(context.triangles)), context.triangles
+    cuts = [cut for back in range(TRIALS) if (cut := context.earlier(back + 1))]
+    forecasts = [Forecasts.of(cut) for cut in cuts]
+    trials = [Trial.of(earlier, triangles.paid) for earlier in forecasts]
+    # Weights are never judged on the cells that chose them. A triangle cut to half its origins is
+    # another problem, on which the members' own errors are far wider.
+    fair = [
+        (
+            trial,
+            weights_from([Trial.of(f, cut.triangles.paid) for f in forecasts[at + 1 :]], *shape),
+        )
+        for at, (cut, trial) in enumerate(zip(cuts, trials, strict=True))
+        if 2 * len(cut.triangles.origins) > len(triangles.origins)
+    ]
+    return weights_from(trials, *shape), standard_quantiles(fair), len(trials)

@@ -13,22 +13,23 @@ from riskbench import Floats, Projection, divide
 from riskbench_reserving.record import Trial
 
 # The prior's centre is what back-tests inside the known part of US Schedule P triangles show.
-TYPICAL_SIZE, SIZE_DOUBT = 0.6, 0.3
+TYPICAL_SIZE, SIZE_DOUBT = 0.45, 0.3
 SIZES = TYPICAL_SIZE * np.exp(np.linspace(-3, 3, 121))
 FREEDOMS = np.array([2.5, 3, 3.5, 4, 5, 8])
 EVIDENCE = 1.5  # One triangle's back-tests overlap, and are worth about so many independent ones.
 
 
-def standard_quantiles(trials: Sequence[Trial], weights: Floats) -> Floats:
-    """The predictive quantiles of a straightened error, at `Projection.LEVELS`."""
+def standard_quantiles(trials: Sequence[tuple[Trial, Floats]]) -> Floats:
+    """The predictive quantiles of a straightened error, at `Projection.LEVELS`.
+
+    Each trial comes with the weights that the blend would have had at its cut-off.
+    """
     log_posterior = -((np.log(SIZES / TYPICAL_SIZE) / SIZE_DOUBT) ** 2) / 2 + 0 * FREEDOMS[:, None]
-    # The trials that look furthest ahead, over the most origins, are most like a whole run-off.
-    reach = np.array([trial.scored.sum(axis=(1, 2)) ** 2.0 for trial in trials])
-    for trial, share in zip(trials, divide(reach, reach.sum(axis=0)), strict=True):
+    for trial, weights in trials:
         expected = trial.total(trial.forecasts.blended(weights))
         scale = trial.forecasts.total_scale(weights, trial.furthest)
         errors = _straightened(trial.total(trial.paid), expected, scale)
-        log_posterior += _log_density(errors) @ (EVIDENCE * share * (scale > 0))
+        log_posterior += _log_density(errors) @ (EVIDENCE / len(trials) * (scale > 0))
     posterior = np.exp(log_posterior - log_posterior.max())
     grid = np.sinh(np.linspace(-8, 8, 801)) / 20
     density = np.einsum("fk,fkz->z", posterior, np.exp(_log_density(grid)))

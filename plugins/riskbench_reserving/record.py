@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from riskbench import Bools, Floats, ReservingContext, Triangles, divide
+from riskbench import Bools, Floats, ReservingContext, divide
 
 CORRELATION = 0.25  # Between origins. It sets only the shape of the scale; back-tests set its size.
 
@@ -18,6 +18,7 @@ class Forecasts:
     se: Floats  # The members' typical standard error, by (segment, origin, age).
     latest: Floats
     ahead: Bools  # The cells after each origin's latest.
+    years_per_age: float
 
     @classmethod
     def of(cls, context: ReservingContext) -> Self:
@@ -33,6 +34,7 @@ class Forecasts:
             np.exp(divide(logs, count, -np.inf)),
             pattern.latest,
             ahead,
+            context.triangles.months_per_age / 12,
         )
 
     @property
@@ -58,12 +60,27 @@ class Forecasts:
         """The same for each segment's sum over `cells`."""
         each = self.cell_scale(weights) * cells
         independent, lockstep = (each**2).sum(axis=(1, 2)), each.sum(axis=(1, 2)) ** 2
-        return np.asarray(np.sqrt(independent + CORRELATION * (lockstep - independent)))
+        return np.asarray(
+            np.sqrt(independent + CORRELATION * (lockstep - independent))
+            * self.drift(weights, cells)
+        )
+
+    def drift(self, weights: Floats, cells: Bools) -> Floats:
+        """√(mean years until the payments up to `cells`): patterns wander as a random walk does.
+
+        This carries what short back-tests show on to a whole run-off.
+        """
+        within = self.ahead & (np.cumsum(cells[..., ::-1], axis=2)[..., ::-1] > 0)
+        flows = np.abs(np.diff(self.blended(weights), axis=2, prepend=0)) * within
+        years = np.cumsum(self.ahead, axis=2) * self.years_per_age
+        return np.sqrt(
+            np.maximum(divide((flows * years).sum(axis=(1, 2)), flows.sum(axis=(1, 2))), 1)
+        )
 
 
 @dataclass(frozen=True)
 class Trial:
-    """Forecasts from an earlier cut-off, beside the payments known now."""
+    """Forecasts from an earlier cut-off, beside the payments known at a later one."""
 
     forecasts: Forecasts
     paid: Floats  # Since the cut-off; zero where not `scored`.
@@ -71,10 +88,9 @@ class Trial:
     furthest: Bools  # Each origin's last scored cell. Their sum is the nearest thing to a reserve.
 
     @classmethod
-    def of(cls, earlier: ReservingContext, now: Triangles) -> Self:
-        forecasts = Forecasts.of(earlier)
+    def of(cls, forecasts: Forecasts, known: Floats) -> Self:
         _, origins, ages = forecasts.ahead.shape
-        paid = now.paid[:, :origins, :ages] - forecasts.latest[..., None]
+        paid = known[:, :origins, :ages] - forecasts.latest[..., None]
         scored = forecasts.ahead & ~np.isnan(paid) & forecasts.suited.any(axis=0)[:, None, None]
         furthest = scored & (np.cumsum(scored[..., ::-1], axis=2)[..., ::-1] == 1)
         return cls(forecasts, np.where(scored, paid, 0), scored, furthest)

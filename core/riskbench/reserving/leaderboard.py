@@ -45,18 +45,24 @@ def scores(reserves: "Reserves") -> pd.DataFrame:
 
 
 def _back_test(reserves: "Reserves", entry: "Entry") -> dict[str, float]:
-    errors, se = reserves.errors(entry), entry.se[reserves.scored]
-    size, own = np.abs(reserves.cells.paid[reserves.scored]).sum(), np.abs(errors)
-    leader, ranged = np.abs(reserves.errors(reserves.tested[0])), ~np.isnan(se)
+    paid, se = reserves.cells.paid[reserves.scored], entry.se[reserves.scored]
+    misses, ranged = np.abs(entry.expected[reserves.scored] - paid), ~np.isnan(se)
+    errors, size = reserves.errors(entry), reserves.weights @ np.abs(paid)
+    held = misses[ranged] <= Z90 * se[ranged] + 1e-6
     return {
-        "error": float(divide(own.sum(), size, np.nan)),
-        "absolute_error": own.sum(),
-        "squared_error": np.square(errors).sum(),
+        "error": float(divide(np.abs(errors).sum(), size, np.nan)),
+        "absolute_error": misses.sum(),
+        "squared_error": np.square(misses).sum(),
         "bias": float(divide(errors.sum(), size, np.nan)),
-        "coverage": float(np.mean(own[ranged] <= Z90 * se[ranged])) if ranged.any() else np.nan,
+        "coverage": float(held.mean()) if ranged.any() else np.nan,
         "cells": len(errors),
-        **dict(zip(GAP, ratio_interval(own - leader, own, _clusters(reserves)), strict=True)),
+        **dict(zip(GAP, _gap(reserves, entry, reserves.tested[0]), strict=True)),
     }
+
+
+def _gap(reserves: "Reserves", entry: "Entry", leader: "Entry") -> tuple[float, float, float]:
+    own = np.abs(reserves.errors(entry))
+    return ratio_interval(own - np.abs(reserves.errors(leader)), own, _clusters(reserves))
 
 
 def _clusters(reserves: "Reserves") -> Ints:
@@ -87,11 +93,10 @@ def _ranking(reserves: "Reserves") -> str:
         if len(reserves.tested) > 1:
             return f"{listed([e.label for e in reserves.tested])} make the same predictions."
         return "The back-test cannot rank these methods." if len(reserves.ranked) > 1 else ""
-    leader, clusters = rivals[0], _clusters(reserves)
+    leader = rivals[0]
     level, margins = [leader.label], []
     for entry in rivals[1:]:
-        own = np.abs(reserves.errors(entry))
-        gap, low, high = ratio_interval(own - np.abs(reserves.errors(leader)), own, clusters)
+        gap, low, high = _gap(reserves, entry, leader)
         if low > 0:
             margins.append(
                 f"{leader.label} beats {entry.label} by {gap:.1%} of back-test error "
@@ -126,6 +131,8 @@ def basis(reserves: "Reserves") -> str:
         f"Ranked by absolute error on the same {len(cells):,} cells, removed at "
         f"{len(np.unique(cells.back))} earlier cut-offs; lower is better."
     )
+    if len(reserves.triangles) > 1:
+        words += " Each triangle's errors are divided by the square root of its size."
     if study.judgement.listed():
         applied = "includes" if study.back_test.judgement else "leaves out"
         words += f" The back-test {applied} your exclusions and overrides."

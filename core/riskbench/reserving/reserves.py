@@ -131,9 +131,15 @@ class Reserves(Run):
         """All that finished: the tested, best first, and then the rest."""
         return list({entry.name: entry for entry in (*self.tested, *self.finishers)}.values())
 
+    @cached_property
+    def weights(self) -> Floats:
+        """Of each scored cell: 1 / √(its triangle's size), so that no giant decides alone."""
+        sizes = np.abs(self.latest).sum(axis=1)
+        return 1 / np.sqrt(np.where(sizes > 0, sizes, 1))[self.cells.segment[self.scored]]
+
     def errors(self, entry: Entry) -> Floats:
-        """Expected less actual payments, on each scored cell."""
-        return (entry.expected - self.cells.paid)[self.scored]
+        """Expected less actual payments on each scored cell, times its weight."""
+        return self.weights * (entry.expected - self.cells.paid)[self.scored]
 
     def entry(self, name: str | None = None) -> Entry:
         """A contender that finished: by default the selection, or else the leader."""

@@ -21,7 +21,7 @@ def back_test(reserves: Reserves, options: Options) -> Iterator[Block]:
         return
     cells = reserves.cells.where(reserves.scored)
     backs, cut = np.unique(cells.back, return_inverse=True)
-    size = np.bincount(cut, np.abs(cells.paid))
+    size = np.bincount(cut, reserves.weights * np.abs(cells.paid))
     periods = stride(reserves.triangles) * backs
     for title, measure, caption in (
         ("Error", np.abs, "Lower is better. A method that leads at every cut-off is the safer."),
@@ -52,7 +52,7 @@ def back_test(reserves: Reserves, options: Options) -> Iterator[Block]:
     yield Table(
         "Sums of errors",
         frame.rename(columns={"model": "Method", "seconds": "Seconds", **sums}),
-        caption=basis(reserves),
+        caption="In money, over every scored cell of every cut-off.",
         formats={
             "Absolute errors": money(board["absolute_error"].max()),
             "Squared errors": ".3e",
