@@ -1,4 +1,4 @@
-"""Where the parts of a chart go: legend and axis titles on top, then the plot between its labels."""
+"""Where a chart's parts go: legend and axis titles on top, then the plot between its labels."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace

@@ -25,7 +25,7 @@ def draw_bands(canvas: Canvas, frame: Frame, lines: list[Trace]) -> None:
 
 def draw_lines(canvas: Canvas, frame: Frame, lines: list[Trace]) -> None:
     """The first model lies on top of the others, and actual experience on top of all."""
-    for trace in sorted(reversed(lines), key=lambda trace: trace.series.actual):
+    for trace in sorted(lines, key=lambda trace: not trace.series.actual)[::-1]:
         along, across = _stepped(trace, *frame.pixels(trace.x, trace.y))
         kept = _outline(along, across)
         stroke = pen(trace.colour, 1.8 if len(lines) < 5 else 1.4, trace.dash)

@@ -28,7 +28,7 @@ class Plot:
             chart = replace(chart, horizontal=True)
         self.theme = palette.theme
         pale = mixed([self.theme.surface, self.theme.muted], 0.17)
-        exposure = chart.exposure and Trace.of(replace(chart.exposure, kind="bars"), pale)
+        exposure = Trace.of(replace(chart.exposure, kind="bars"), pale) if chart.exposure else None
         part = part or range(len(chart.categories))
         self.contents = Contents(chart, styled(chart, palette), exposure, part)
         self.in_rows = chart.horizontal and bool(part)

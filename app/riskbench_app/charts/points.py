@@ -2,9 +2,9 @@
 
 import numpy as np
 import pyqtgraph as pg
+from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPainterPath, QTransform
-from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
 
 from riskbench.arrays import Floats
 from riskbench_app.charts.canvas import Canvas, faded, pen

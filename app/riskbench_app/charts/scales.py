@@ -10,6 +10,7 @@ from riskbench.arrays import Floats
 from riskbench.formats import show
 
 UNITS = ((1e12, "tn"), (1e9, "bn"), (1e6, "m"))
+RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 LARGEST = 1e300  # Beyond this, a range would overflow.
 
 
@@ -82,7 +83,10 @@ def _logarithmic(low: float, high: float, spec: str, count: int) -> Scale:
         if len(ticks) <= count + 2:
             break
     ticks = ticks[:: math.ceil(len(ticks) / (count + 2)) or 1]
-    return Scale(low, high, ticks, [_labels([tick], tick, spec)[0] for tick in ticks], log=True)
+    labels = [_labels([tick], tick, spec)[0] for tick in ticks]
+    if digits == (1,) and low < 1e-5 and not spec.endswith("%"):  # Too many zeros to count.
+        labels = ["10" + str(round(math.log10(tick))).translate(RAISED) for tick in ticks]
+    return Scale(low, high, ticks, labels, log=True)
 
 
 def _labels(ticks: Sequence[float], step: float, spec: str) -> list[str]:
@@ -103,6 +107,15 @@ def _labels(ticks: Sequence[float], step: float, spec: str) -> list[str]:
 
 def _is_whole(number: float) -> bool:
     return number > 0.5 and abs(number - round(number)) < 1e-6
+
+
+def brief(value: float) -> str:
+    """An amount to three significant figures, such as 31.9m."""
+    if not 1000 <= abs(value) < 1e15:
+        return reading(value, ".0f" if 100 <= abs(value) < 1000 else ".3g")
+    value = float(f"{value:.3g}")
+    unit, suffix = next(u for u in (*UNITS, (1e3, "k")) if abs(value) >= u[0])
+    return f"{value / unit:#.3g}".rstrip(".") + suffix
 
 
 def reading(value: float, spec: str) -> str:

@@ -1,9 +1,8 @@
-"""Sizes figures for the page: two to a row where they read well, and in parts where too tall."""
+"""Sizes figures for the page: at half width or whole, and in parts where too tall."""
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import replace
 
 from riskbench.blocks import Chart, Diagram, HeatMap
 from riskbench_app.charts import labels
@@ -12,57 +11,26 @@ from riskbench_app.charts.figures import Drawable, figure
 from riskbench_app.charts.layout import NAMES_SHARE, lay_out
 from riskbench_app.charts.plot import Plot
 from riskbench_app.charts.tree import leaves, pruned
+from riskbench_app.export.printed_tables import Item
 from riskbench_app.theme import Palette
 
 SCALE = 0.64  # Points to the pixel, which sets labels in 7 point.
-GUTTER = 20  # Points, as in the template.
 TALLEST = 860  # Pixels, which leaves room for headings on a Letter page.
 MOST_ROWS = 4  # Pages for one chart.
 
 
-@dataclass
 class Figures:
-    """Collects the drawings, which become the pages of one PDF."""
+    """Collects the drawings, which become the pages of one PDF. Widths are given in points."""
 
-    palette: Palette
-    text_width: float  # In points.
-    canvases: list[Canvas] = field(default_factory=list)
+    def __init__(self, palette: Palette, full: float, half: float) -> None:
+        self.palette, self.full, self.half = palette, int(full / SCALE), int(half / SCALE)
+        self.canvases: list[Canvas] = []
 
-    @property
-    def full(self) -> int:
-        return int(self.text_width / SCALE)
+    def beside(self, block: Drawable, height: float) -> Item:
+        return self._cell(block, figure(block, self.palette).draw(self.half, round(height / SCALE)))
 
-    @property
-    def half(self) -> int:
-        return int((self.text_width - GUTTER) / 2 / SCALE)
-
-    def rows(self, blocks: Sequence[Drawable]) -> Iterator[dict[str, Any]]:
-        """A caption that repeats the one before is printed once."""
-        before = [None, *(block.caption for block in blocks)]
-        waiting = [
-            replace(b, caption="") if b.caption == c else b
-            for b, c in zip(blocks, before, strict=False)
-        ]
-        while waiting:
-            pair = [self._halved(block) for block in waiting[:2]]
-            if len(pair) == 2 and min(pair) > 0:
-                level = max(pair) < 1.5 * min(pair)
-                cells = [
-                    self._cell(
-                        block,
-                        figure(block, self.palette).draw(self.half, max(pair) if level else height),
-                    )
-                    for block, height in zip(waiting, pair, strict=False)
-                ]
-                yield {"kind": "figures", "cells": cells}
-                del waiting[:2]
-            else:
-                yield from (
-                    {"kind": "figures", "cells": row} for row in self._alone(waiting.pop(0))
-                )
-
-    def _halved(self, block: Drawable) -> float:
-        """The block's height at half width, or 0 if it needs the whole."""
+    def halved(self, block: Drawable) -> float:
+        """The block's height in points at half width, or 0 if it needs the whole."""
         drawn = figure(block, self.palette)
         if isinstance(drawn, Plot):
             layout = lay_out(drawn.contents, self.half, 200)
@@ -71,12 +39,12 @@ class Figures:
         else:
             cramped = not isinstance(block, HeatMap) or len(block.columns) > 6
         height = 0 if cramped else drawn.height_for(self.half)
-        return height * (height <= 480)
+        return SCALE * height * (height <= 480)
 
     def _row_height(self, plot: Plot) -> float:
         return labels.rows_height(plot.contents.names, NAMES_SHARE * self.half)
 
-    def _alone(self, block: Drawable) -> Iterator[list[dict[str, Any]]]:
+    def alone(self, block: Drawable) -> Iterator[list[Item]]:
         drawn, across = figure(block, self.palette), 1
         height = drawn.height_for(self.full)
         if isinstance(drawn, Plot) and not drawn.in_rows:
@@ -109,9 +77,10 @@ class Figures:
             return [drawn.draw(self.full, height)]
         return self._boughs(block, kept[:half]) + self._boughs(block, kept[half:])
 
-    def _cell(self, block: Drawable, canvas: Canvas) -> dict[str, Any]:
+    def _cell(self, block: Drawable, canvas: Canvas) -> Item:
         self.canvases.append(canvas)
         return {
+            "kind": "figure",
             "title": block.title,
             "caption": block.caption,
             "page": len(self.canvases),

@@ -13,10 +13,12 @@ from riskbench.formats import show
 from riskbench_app.charts.text import Type
 from riskbench_app.theme import Palette
 
+Item = dict[str, Any]  # What the template reads from JSON.
 WHOLE_UP_TO, CUT_TO = 60, 40  # Rows.
 MOST_BANDS, MOST_COLUMNS, MOST_LETTERS = 3, 60, 600
 SIZES = (8, 7)  # Points. The smaller is used where it keeps the table in one piece.
-PAD, DOT, LONGEST_WORD = 9, 10, 24  # The template breaks words of more letters anywhere.
+ROW, PAD, DOT = 13.5, 9, 10  # Points.
+LONGEST_WORD = 24  # The template breaks words of more letters anywhere.
 FIGURE = re.compile(r"[-+−±<>(×]? ?[\d∞][\d\s.,%×+−)e-]*(to [-+−]?[\d.,%]+)?")
 
 
@@ -30,38 +32,71 @@ class Column:
     most: float
 
 
-def printed_table(table: Table, palette: Palette, width: float) -> dict[str, Any]:
-    frame, count = table.frame.iloc[:, :MOST_COLUMNS], len(table.frame)
-    if count > WHOLE_UP_TO:
-        frame = frame.iloc[[*range(CUT_TO), *[count - 1] * table.total_row]]
-    columns = [_column(table, frame.iloc[:, n], palette) for n in range(frame.shape[1])]
-    size = next((size for size in SIZES if len(_bands(columns, size, width)) <= 1), SIZES[-1])
-    bands = _bands(columns, size, width)[:MOST_BANDS]
-    shown = 1 + sum(len(band) - 1 for band in bands)
-    cuts = [
-        f"{part:,} of {whole:,} {things}"
-        for part, whole, things in [
-            (len(frame) - table.total_row, count - table.total_row, "rows"),
-            (shown, table.frame.shape[1], "columns"),
-        ]
-        if part < whole
-    ]
-    return {
-        "kind": "table",
-        "title": table.title,
-        "caption": table.caption,
-        "size": size,
-        "rows": len(frame),
-        "total": table.total_row,
-        "bands": [_band(band, size, width) for band in bands],
-        "cut": f"The first {' and '.join(cuts)} are shown. The workbook has all." if cuts else "",
-    }
+class Tables:
+    """Widths are given in points."""
+
+    def __init__(self, palette: Palette, full: float, half: float) -> None:
+        self.palette, self.full, self.half = palette, full, half
+        self._explained: set[tuple[str, str]] = set()
+
+    def halved(self, table: Table) -> float:
+        """The table's height at half width, or 0 if it needs the whole."""
+        if len(table.frame) > 24 or table.frame.shape[1] > 6:
+            return 0
+        needed = sum(SIZES[0] * column.most + PAD for column in self._columns(table)) - PAD
+        return ROW * (len(table.frame) + 1) * (needed <= self.half)
+
+    def beside(self, table: Table) -> Item:
+        return self._fitted(table, self.half)
+
+    def alone(self, table: Table) -> Item:
+        return self._fitted(table, self.half if self.halved(table) else self.full)
+
+    def _columns(self, table: Table) -> list[Column]:
+        frame, count = table.frame.iloc[:, :MOST_COLUMNS], len(table.frame)
+        if count > WHOLE_UP_TO:
+            frame = frame.iloc[[*range(CUT_TO), *[count - 1] * table.total_row]]
+        return [_column(table, frame.iloc[:, n], self.palette) for n in range(frame.shape[1])]
+
+    def _fitted(self, table: Table, width: float) -> Item:
+        columns = self._columns(table)
+        size = next((size for size in SIZES if len(_bands(columns, size, width)) <= 1), SIZES[-1])
+        bands = _bands(columns, size, width)[:MOST_BANDS]
+        rows = len(columns[0].cells) if columns else 0
+        # A column is explained under the first table that has it.
+        helped = [(column.header, table.help.get(column.header, "")) for column in columns]
+        terms = [term for term in helped if term[1] and term not in self._explained]
+        self._explained.update(terms)
+        return {
+            "kind": "table",
+            "title": table.title,
+            "caption": table.caption,
+            "size": size,
+            "rows": rows,
+            "total": table.total_row,
+            "bands": [_band(band, size, width) for band in bands],
+            "cut": _cut(table, rows, 1 + sum(len(band) - 1 for band in bands)),
+            "terms": terms,
+        }
+
+
+def clipped(text: str, letters: int) -> str:
+    return text if len(text) <= letters else text[:letters] + "…"
+
+
+def _cut(table: Table, rows: int, columns: int) -> str:
+    all_rows, all_columns = table.frame.shape
+    cuts = []
+    if rows < all_rows and all_columns:
+        cuts.append(f"{rows - table.total_row:,} of {all_rows - table.total_row:,} rows")
+    if columns < all_columns:
+        cuts.append(f"{columns:,} of {all_columns:,} columns")
+    return f"The first {' and '.join(cuts)} are shown. The workbook has all." if cuts else ""
 
 
 def _column(table: Table, values: "pd.Series[Any]", palette: Palette) -> Column:
     header, spec = str(values.name), table.formats.get(str(values.name), "")
-    cells = [show(value, spec) for value in values]
-    cells = [cell if len(cell) <= MOST_LETTERS else cell[:MOST_LETTERS] + "…" for cell in cells]
+    cells = [clipped(show(value, spec), MOST_LETTERS) for value in values]
     is_first = header == str(table.frame.columns[0])
     right = not is_first and (
         values.dtype.kind in "fiu" or all(map(FIGURE.fullmatch, filter(None, cells)))
@@ -98,13 +133,11 @@ def _bands(columns: list[Column], size: float, width: float) -> list[list[Column
     return bands
 
 
-def _band(columns: list[Column], size: float, width: float) -> list[dict[str, Any]]:
+def _band(columns: list[Column], size: float, width: float) -> list[Item]:
     least, most = size * np.array([(column.least, column.most) for column in columns]).T
     room = width - PAD * (len(columns) - 1)
     if most.sum() <= room:
-        # A table of a few short columns is hard to read across a whole page.
-        spare = room - most.sum()
-        widths = most + (spare if spare < 70 * len(columns) else 40 * len(columns)) / len(columns)
+        widths = most + (room - most.sum()) / len(columns)
     else:  # Columns that need little to stay on one line get it first.
         widths, spare = least.copy(), max(0, room - least.sum())
         for done, place in enumerate(np.argsort(most - least)):

@@ -55,35 +55,54 @@
   )
 }
 
-#let tabulate(item) = block(above: 18pt, below: 18pt, breakable: item.rows * item.bands.len() > 14, {
-  block(sticky: true, below: 5pt, titled(item.title, item.caption))
+#let table-body(item) = {
   for columns in item.bands { block(above: 0pt, below: 10pt, band(item, columns)) }
   if item.rows == 0 { small[None.] }
   if item.cut != "" { small(item.cut) }
-  if item.terms.len() > 0 { small(item.terms.map(((term, help)) => [#strong(term): #help]).join(" ")) }
-})
-
-#let figures(item) = {
-  let cells = item.cells
-  let drawing(it) = image("figures.pdf", page: it.page, width: it.width * 1pt, height: it.height * 1pt, fit: "contain", alt: it.title)
-  block(above: 18pt, below: 18pt, breakable: false, grid(
-    columns: (1fr,) * cells.len(),
-    column-gutter: 20pt,
-    row-gutter: 9pt,
-    ..cells.map(it => titled(it.title, it.caption)),
-    ..cells.map(drawing),
-  ))
+  if item.terms.len() > 0 {
+    small(item.terms.map(((term, help)) => [#strong(term): #help]).join(" "))
+  }
 }
 
-#let place-item(item, next) = {
-  // A short note stays with what it introduces.
-  if item.kind == "note" { note(item, next in ("note", "table", "figures") and item.text.len() < 400) }
-  else if item.kind == "table" { tabulate(item) }
-  else if item.kind == "figures" { figures(item) }
-  else if item.kind == "heading" { heading(level: 3, outlined: item.listed, item.text) }
-  else { v(7pt, weak: true) + small(item.text) }
+#let tabulate(item) = block(spacing: 18pt, breakable: item.rows * item.bands.len() > 8, {
+  block(sticky: true, below: 5pt, titled(item.title, item.caption))
+  table-body(item)
+})
+
+#let drawing(it) = image(
+  "figures.pdf",
+  page: it.page,
+  width: it.width * 1pt,
+  height: it.height * 1pt,
+  fit: "contain",
+  alt: it.title,
+)
+
+#let row(cells) = block(spacing: 18pt, breakable: false, grid(
+  columns: (1fr,) * cells.len(),
+  column-gutter: 20pt,
+  row-gutter: 8pt,
+  ..cells.map(it => titled(it.title, it.caption)),
+  ..cells.map(it => if it.kind == "table" { table-body(it) } else { drawing(it) }),
+))
+
+#let view-heading(item) = if item.listed { heading(level: 3, item.text) } else {
+  block(above: 18pt, sticky: true, text(8.5pt, accent, weight: "semibold", item.text))
+  v(9pt, weak: true)
 }
 
 #let place-items(items) = for (n, item) in items.enumerate() {
-  place-item(item, items.at(n + 1, default: (kind: none)).kind)
+  let next = items.at(n + 1, default: (kind: none)).kind
+  if item.kind == "note" {
+    // A short note stays with what it introduces.
+    note(item, next in ("note", "table", "row") and item.text.len() < 400)
+  } else if item.kind == "table" {
+    tabulate(item)
+  } else if item.kind == "row" {
+    row(item.cells)
+  } else if item.kind == "heading" {
+    view-heading(item)
+  } else {
+    v(7pt, weak: true) + small(item.text)
+  }
 }

@@ -24,11 +24,12 @@
 #show heading: it => {
   let (size, above, below) = ((16pt, 34pt, 14pt), (11.5pt, 24pt, 10pt), (10pt, 22pt, 9pt)).at(it.level - 1)
   set text(size, weight: "semibold")
-  block(above: above, below: below, sticky: true, width: 100%, {
+  block(above: above, sticky: true, width: 100%, {
     if it.level == 1 { block(below: 12pt, line(length: 100%, stroke: 0.8pt + ink)) }
     if it.level < 3 { text(accent, counter(heading).display()) + h(0.6em) }
     if it.level == 3 { text(accent, it.body) } else { it.body }
   })
+  v(below, weak: true)
 }
 
 #let eyebrow(words) = block(above: 20pt, below: 8pt, sticky: true, text(9pt, weight: "semibold", words))
