@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
-from scipy.special import chdtri
+from scipy.special import chdtrc
 
 from riskbench import Floats
 from riskbench_glm.rating.axes import Axis
@@ -32,18 +32,16 @@ class Pair:
     tables: tuple[int, int]
     corners: list[Corner]
     surface: Floats  # What the corners add to each cell, with the one-way changes they need.
-    tried: int
+    tried: int  # Corners in the whole search, were every pair like this one.
 
     @property
     def gain(self) -> float:
         return sum(corner.gain - WORTH for corner in self.corners)
 
-    def bar(self, pairs: int, chance: float) -> float:
-        """The χ² that noise would pass with at most this chance, anywhere among `pairs` pairs."""
-        return float(chdtri(1, chance / (pairs * max(self.tried, 1))))
-
-    def is_real(self, pairs: int, chance: float) -> bool:
-        return bool(self.corners) and self.corners[0].gain > self.bar(pairs, chance)
+    @property
+    def chance(self) -> float:
+        """How many corners as strong as its first noise would give: Bonferroni's bound."""
+        return float(self.tried * chdtrc(1, self.corners[0].gain))
 
 
 def ranked_pairs(
@@ -54,15 +52,17 @@ def ranked_pairs(
     scores, *steady = (design.gram(w) for w in (score, fisher, score**2, np.ones(len(score))))
     cells = {k: slice(design.spans[k].start, design.spans[k].stop - 1) for k in among}
 
+    pairs = list(combinations(sorted(among), 2))
+
     def boosted(a: int, b: int) -> Pair:
         sums = (gram[cells[a], cells[b]] for gram in (scores, *steady))
-        return _boost((a, b), _splits(axes[a]), _splits(axes[b]), *sums)
+        corners, surface, tried = _boost(_splits(axes[a]), _splits(axes[b]), *sums)
+        return Pair((a, b), corners, surface, tried * len(pairs))
 
-    waiting = [boosted(a, b) for a, b in combinations(sorted(among), 2)]
-    while waiting:
-        waiting.sort(key=lambda pair: -pair.gain)
+    waiting = [boosted(*pair) for pair in pairs]
+    while waiting := sorted((p for p in waiting if p.corners), key=lambda pair: -pair.gain):
         yield (best := waiting.pop(0))
-        if best.corners:
+        if best.chance < 1:
             at = tuple(design.cells(k) for k in best.tables)
             score = score - fisher * np.pad(best.surface, (0, 1))[at]
             scores = design.gram(score)
@@ -79,14 +79,13 @@ def _splits(axis: Axis) -> Floats:
 
 
 def _boost(
-    tables: tuple[int, int],
     left: Floats,
     right: Floats,
     score: Floats,
     fisher: Floats,
     squares: Floats,
     rows: Floats,
-) -> Pair:
+) -> tuple[list[Corner], Floats, int]:
     """Forward selection, with each corner made orthogonal to all that is already fitted."""
 
     def sides(sums: Floats) -> Floats:
@@ -116,7 +115,7 @@ def _boost(
         room = room - np.square(left.T @ (fisher * shape) @ right)
         fitted = np.concatenate([fitted, shape[None]])
         corners.append(Corner(int(a), int(b), float(gains[a, b])))
-    return Pair(tables, corners, surface, int(allowed.sum()))
+    return corners, surface, int(allowed.sum())
 
 
 def _one_way_basis(fisher: Floats) -> Floats:

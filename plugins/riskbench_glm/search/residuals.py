@@ -20,19 +20,22 @@ class Residuals:
 
     @classmethod
     def of(cls, design: Design, mean: Floats, parameters: float = 1) -> Self:
-        task, rows = design.task, len(mean)
+        task = design.task
         fisher = design.weight * information(task, mean)
         score = (design.rate - mean) * fisher
         if task.family != "gaussian":
             score /= mean if task.per_unit else variance(task, mean)
-        noise = float(score @ score / fisher.sum()) * rows / max(rows - parameters, 1)
+        # A fit to amounts spends its freedom on the rows with claims, which make the scatter.
+        count = np.count_nonzero(design.rate) if task.family == "tweedie" else len(mean)
+        noise = float(score @ score / fisher.sum()) / max(1 - parameters / count, 0.25)
         if task.family in ("poisson", "binomial"):
             noise = max(noise, 1.0)
         return cls(task, score, fisher, max(noise, 1e-10 * design.noise))
 
 
-def tamed(design: Design, rate: Floats, mean: Floats) -> Floats:
-    """`rate` with the few claims that pull hardest on a fit capped at the pull of the next."""
+def tamed(design: Design, mean: Floats) -> Floats:
+    """The rates, with the few claims that pull hardest on a fit capped at the pull of the next."""
+    rate = design.rate
     if design.task.family not in ("gamma", "tweedie"):
         return rate
     lever = design.weight * mean ** (1 - design.task.power)

@@ -66,12 +66,15 @@ def project(gram: Floats, basis: Basis) -> Floats:
     return np.ascontiguousarray((gram @ basis).T @ basis)
 
 
-def at_mean(design: Design, basis: Basis, offset: Floats | float = 0.0) -> Solution:
+def at_mean(
+    design: Design, basis: Basis, offset: Floats | float = 0.0, hessian: Floats | None = None
+) -> Solution:
     """The starting point: one rate for every row, apart from any offset by cell."""
     coefficients = np.zeros(basis.shape[1])
     coefficients[0] = link(design.task, design.mean)
     values = basis @ coefficients + offset
-    hessian = project(design.crossed, basis) * information(design.task, np.array(design.mean))
+    if hessian is None:
+        hessian = project(design.crossed, basis) * information(design.task, np.array(design.mean))
     return Solution(coefficients, values, *design.sweep(values), hessian)
 
 

@@ -1,6 +1,6 @@
 """Builds the tariff: a first fit, better bands and groups, then two-way tables."""
 
-from itertools import islice
+from dataclasses import replace
 
 import numpy as np
 
@@ -16,30 +16,29 @@ from riskbench_glm.search.residuals import Residuals
 from riskbench_glm.solver.likelihood import effective_claims
 from riskbench_glm.tariff.crossing import two_way
 from riskbench_glm.tariff.options import TariffOptions
-from riskbench_glm.tariff.smoothing import Smoother
+from riskbench_glm.tariff.smoothing import Smooth, smooth
 
 ALL_BANDS = 900  # Shared among the features, when there are very many.
 MOST_CROSSED = 20  # Features tried in pairs.
-CHANCE = 0.05
-R = [1, 2, 2]
+# The false tables to be expected from noise: hardly any until one is found, since a book with one
+# interaction tends to have more, and smoothing makes a false one cheap.
+FIRST_CHANCE, LATER_CHANCE = 0.02, 3.0
 
 
 def fit_tariff(train: Train, options: TariffOptions) -> Rated:
     directions = _directions(train, options)
     # One row of each table is kept for missing numbers or unseen levels.
     most = min(options.bands - 1, max(ALL_BANDS // max(train.features.shape[1], 1), 3))
-    axes = [axis for name in train.features if (axis := _first_axis(train, str(name), most))]
-    first = Smoother(train, [(axis,) for axis in axes if axis.spare <= most])
-    first.fit(R[0])
-    smoother = _with_better_axes(first, [axis for axis in axes if axis.spare > most], most)
-    smoother.fit(R[1], first.mean)
-    if crossed := _two_way_tables(smoother, options, directions):
-        mean, smoother = smoother.mean, Smoother(train, [*smoother.grids, *crossed], smoother.held)
-        smoother.fit(R[2], mean)
-    if directions:
-        smoother.solve(_rising(smoother, directions))
-    rating = smoother.rating()
-    return Rated(rating.balanced(train, smoother.mean))
+    axes = [axis for name in train.features if (axis := first_axis(train, str(name), most))]
+    fit = smooth(train, [(axis,) for axis in axes if axis.spare <= most], {})
+    long = [axis.feature for axis in axes if axis.spare > most]
+    fit = smooth(train, *_better_tables(train, fit, long, most), fit)
+    crossed = _two_way_tables(train, fit, options, directions)
+    if crossed or train.task.family in ("gaussian", "gamma", "tweedie"):  # Their noise is learned.
+        fit = smooth(train, [*fit.grids, *crossed], fit.held, fit)
+    if len(rising := _rising(fit, directions)):
+        fit = fit.constrained(rising)
+    return Rated(fit.rating().balanced(train, fit.mean))
 
 
 def _directions(train: Train, options: TariffOptions) -> dict[str, int]:
@@ -50,7 +49,7 @@ def _directions(train: Train, options: TariffOptions) -> dict[str, int]:
     return directions
 
 
-def _first_axis(train: Train, feature: str, most: int) -> Axis | None:
+def first_axis(train: Train, feature: str, most: int) -> Axis | None:
     if feature in train.factors:
         axis = each_level(train, feature)
         return axis if axis.spare > 1 else None
@@ -60,50 +59,55 @@ def _first_axis(train: Train, feature: str, most: int) -> Axis | None:
     return Axis(feature, "bands", edges(values, mass, most))
 
 
-def _with_better_axes(first: Smoother, long: list[Axis], most: int) -> Smoother:
+def _better_tables(
+    train: Train, first: Smooth, long: list[str], most: int
+) -> tuple[list[Grid], dict[int, Floats]]:
     """Bands are cut again where the risk changes, and long factors are grouped by credibility.
 
     Groups chosen by their claims would overfit if fitted again, so their effects are held.
     """
-    train, residuals, grids, held = first.train, first.residuals, [], {}
+    residuals, grids, held = first.residuals, [], {}
     for grid, span in zip(first.grids, first.design.spans, strict=True):
         if grid[0].kind == "bands" and grid[0].spare > 1:
             effect = Term(grid, first.solution.values[span]).at(train)
             grid = (recut(train, grid[0].feature, effect, residuals, most),)
         grids.append(grid)
-    for axis in long:
-        levels = Levels.of(train, axis.feature, residuals)
+    for feature in long:
+        levels = Levels.of(train, feature, residuals)
         grouped, effects = levels.grouped(levels.clusters(most, telling=0.01))
         term = Term((grouped,), np.append(effects, 0))
         held[len(grids)] = term.effects
         grids.append(term.grid)
-        left = residuals.score - residuals.information * term.at(train)
-        residuals = Residuals(train.task, left, residuals.information, residuals.noise)
-    return Smoother(train, grids, held)
+        residuals = replace(
+            residuals, score=residuals.score - residuals.information * term.at(train)
+        )
+    return grids, held
 
 
 def _two_way_tables(
-    smoother: Smoother, options: TariffOptions, directions: dict[str, int]
+    train: Train, fit: Smooth, options: TariffOptions, directions: dict[str, int]
 ) -> list[Grid]:
     """A monotone feature stays out of them, so that its own table settles its direction."""
-    design, axes = smoother.design, [grid[0] for grid in smoother.grids]
+    design, axes = fit.design, [grid[0] for grid in fit.grids]
     weights = [design.crossed[0, span] for span in design.spans]
     free = [k for k, axis in enumerate(axes) if axis.feature not in directions and axis.spare > 1]
-    free.sort(key=lambda k: -weights[k] @ smoother.solution.values[design.spans[k]] ** 2)
-    free = free[:MOST_CROSSED]
-    count = len(free) * (len(free) - 1) // 2
-    cells = int(min(options.cells, max(effective_claims(smoother.train) / 20, 16)))
-    pairs = ranked_pairs(design, axes, smoother.residuals, free)
-    real = (pair for pair in pairs if pair.is_real(count, CHANCE))
-    return [two_way(pair, axes, weights, cells) for pair in islice(real, options.tables)]
+    free.sort(key=lambda k: -weights[k] @ fit.solution.values[design.spans[k]] ** 2)
+    cells = int(min(options.cells, max(effective_claims(train) / 20, 16)))
+    tables: list[Grid] = []
+    if options.tables:
+        for pair in ranked_pairs(design, axes, fit.residuals, free[:MOST_CROSSED]):
+            if pair.chance < (LATER_CHANCE if tables else FIRST_CHANCE):
+                tables.append(two_way(pair, axes, weights, cells))
+            if len(tables) == options.tables:
+                break
+    return tables
 
 
-def _rising(smoother: Smoother, directions: dict[str, int]) -> Floats | None:
+def _rising(fit: Smooth, directions: dict[str, int]) -> Floats:
     """Each step between neighbouring bands, in terms of the coefficients, signed to rise."""
-    cells = smoother.basis @ np.eye(smoother.basis.shape[1])
-    steps = [
-        directions[grid[0].feature] * np.diff(cells[span][:-1], axis=0)
-        for grid, span in zip(smoother.grids, smoother.design.spans, strict=True)
-        if grid[0].feature in directions and grid[0].spare > 1
-    ]
-    return np.vstack(steps) if steps else None
+    steps = [np.empty((0, fit.design.size))]
+    for (axis, *_), span in zip(fit.grids, fit.design.spans, strict=True):
+        if axis.feature in directions:
+            bands = np.eye(axis.spare, fit.design.size, span.start)
+            steps.append(directions[axis.feature] * np.diff(bands, axis=0))
+    return np.asarray(np.vstack(steps) @ fit.basis)

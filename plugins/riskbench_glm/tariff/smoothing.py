@@ -1,125 +1,85 @@
-"""Fits tables as random effects, learning each variance from the marginal likelihood."""
+"""Fits tables as random effects, so that each is only as rough as its data can support."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
-from scipy.linalg import lapack
 
 from riskbench import Floats, Train
-from riskbench_glm.rating.axes import Grid, name_of
+from riskbench_glm.rating.axes import Grid, cells_in
 from riskbench_glm.rating.links import rates
 from riskbench_glm.rating.rating import Rating
 from riskbench_glm.search.residuals import Residuals, tamed
 from riskbench_glm.solver.design import Design
-from riskbench_glm.solver.newton import ROUGH, Penalty, Solution, at_mean, minimise, project
-from riskbench_glm.tariff.shapes import Blocks, shapes_of
+from riskbench_glm.solver.newton import Penalty, Solution, at_mean, minimise, project
+from riskbench_glm.tariff.shapes import Blocks, Shapes, shapes_of
+from riskbench_glm.tariff.variances import Hierarchy, Posterior
 
-# How many observations' worth of pull a variance feels from the level above it: a shape from its
-# table's shapes of that kind, and those from the same kind in every table.
-OWN, KIN = 2.0, 1.0
-FIRST = {
-    "line": 0.02,
-    "curve": 0.005,
-    "step": 0.002,
-    "level": 0.02,
-    "missing": 0.05,
-    "corner": 0.003,
-}
-UPDATES = 4
+CLOSE = 0.01  # In χ², near enough to the optimum.
 
 
-@dataclass
-class Smoother:
-    """`held` gives the effects of tables that are not to be fitted, by position."""
-
-    train: Train
+@dataclass(frozen=True)
+class Smooth:
     grids: Sequence[Grid]
-    held: Mapping[int, Floats] = field(default_factory=dict)
+    held: Mapping[int, Floats]  # The effects of tables that were given, not fitted, by position.
+    design: Design
+    basis: Blocks
+    solution: Solution
+    posterior: Posterior
+    mean: Floats
+    residuals: Residuals
 
-    def __post_init__(self) -> None:
-        self.design = Design.of(self.train, self.grids)
-        self.offset, blocks, labels = np.zeros(self.design.size), [], []
-        for k, (grid, span) in enumerate(zip(self.grids, self.design.spans, strict=True)):
-            if k in self.held:
-                self.offset[span] = self.held[k]
-                blocks.append(np.empty((len(self.held[k]), 0)))
-            else:
-                shapes = shapes_of(grid, self.train)
-                blocks.append(shapes.columns)
-                labels += [(k, kind) for kind in shapes.kinds]
-        self.basis = Blocks(blocks)
-        self.family = pd.factorize(pd.Series(labels, dtype=object))[0]
-        self.kind, kinds = pd.factorize(
-            pd.Series([kind for _, kind in dict.fromkeys(labels)], dtype=object)
+    def constrained(self, rising: Floats) -> "Smooth":
+        penalty = Penalty(self.posterior.ridge, rising=rising)
+        # The search must start from a point that meets the constraints.
+        start = at_mean(
+            self.design, self.basis, _offset(self.design, self.held), self.solution.hessian
         )
-        gaussian = self.train.task.family == "gaussian"
-        scale = self.design.noise / self.train.weight.mean() if gaussian else 1
-        self.prior = scale * np.array([FIRST[kind] for kind in kinds])
-        self.variances = self.prior[self.kind][self.family]
-        self.freedom = np.zeros(len(labels))
-
-    def fit(self, rounds: int, start: Floats | None = None) -> None:
-        """Each round tunes the variances on the quadratic about the last fit, then fits again."""
-        self.mean = np.full(len(self.train), self.design.mean) if start is None else start
-        for number in range(rounds):
-            self._reweigh()
-            gram = self.design.gram(self.residuals.information)
-            hessian = project(gram, self.basis)
-            if number == 0:
-                self.solution = replace(self._start(), hessian=hessian)
-                self.solve()
-                self._reweigh()
-            self.solution = replace(self.solution, hessian=hessian)
-            self._tune()
-            self.solve()
-        self._reweigh()
-
-    def solve(self, rising: Floats | None = None) -> None:
-        penalty = Penalty(self._ridge, rising=rising)
-        self.solution = minimise(self.design, self.basis, penalty, self.solution, 0.05)
-        self.mean = rates(self.train.task, self.design.by_row(self.solution.values).predictor)
+        solution = minimise(self.design, self.basis, penalty, start, CLOSE)
+        return replace(self, solution=solution, mean=_mean(self.design, solution))
 
     def rating(self) -> Rating:
-        errors = np.zeros(self.design.size)
-        blocks = zip(self.basis.blocks, self.basis.rows, self.basis.columns, strict=True)
-        for block, cells, own in blocks:
-            errors[cells] = np.linalg.norm(block @ self.root[own], axis=1)
+        basis, errors = self.basis, np.zeros(self.design.size)
+        for block, cells, own in zip(basis.blocks, basis.rows, basis.columns, strict=True):
+            root = self.posterior.root[own]
+            errors[cells] = np.sqrt(np.abs(np.sum(block @ (root @ root.T) * block, axis=1)))
         return Rating.of(self.design, self.grids, self.solution.values, errors)
 
-    def _start(self) -> Solution:
-        return at_mean(self.design, self.basis, self.offset)
 
-    def _reweigh(self) -> None:
-        if self.train.task.family in ("gamma", "tweedie"):
-            self.design = replace(self.design, rate=tamed(self.design, self.train.rate, self.mean))
-            if hasattr(self, "solution"):
-                loss, gradient = self.design.sweep(self.solution.values)
-                self.solution = replace(self.solution, loss=loss, gradient=gradient)
-        self.residuals = Residuals.of(self.design, self.mean, 1 + self.freedom.sum())
+def smooth(
+    train: Train, grids: Sequence[Grid], held: Mapping[int, Floats], last: Smooth | None = None
+) -> Smooth:
+    """Fit under the expected variances, learn better ones about that fit, and fit again."""
+    design = Design.of(train, grids)
+    shapes = [
+        Shapes(np.empty((cells_in(grid), 0)), []) if k in held else shapes_of(grid, train)
+        for k, grid in enumerate(grids)
+    ]
+    basis = Blocks([each.columns for each in shapes])
+    scale = design.noise / train.weight.mean() if train.task.family == "gaussian" else 1.0
+    hierarchy = Hierarchy.of([each.kinds for each in shapes], scale)
 
-    @property
-    def _ridge(self) -> Floats:
-        return np.append(0, self.residuals.noise / self.variances)
+    mean = last.mean if last else np.full(len(train), train.mean)
+    design = replace(design, rate=tamed(design, mean))
+    residuals = Residuals.of(design, mean, last.posterior.freedom if last else 1)
+    hessian = project(design.gram(residuals.information), basis)
+    start = at_mean(design, basis, _offset(design, held), hessian)
+    first = minimise(design, basis, Penalty(hierarchy.ridge(residuals.noise)), start, 100 * CLOSE)
 
-    def _tune(self) -> None:
-        """MacKay's fixed point, variance = Σ β² / degrees of freedom, at three levels."""
-        now = self.solution
-        pull = now.hessian @ now.coefficients - now.gradient @ self.basis
-        for _ in range(UPDATES):
-            factor = lapack.dpotrf(now.hessian + np.diag(self._ridge), clean=True)[0]
-            inverse = lapack.dtrtri(factor)[0]
-            squares = np.square(inverse @ (pull @ inverse))[1:]
-            spreads = np.einsum("ij,ij->i", inverse, inverse)
-            self.freedom = np.maximum(1 - spreads * self._ridge, 0)[1:]
-            self.root = inverse * np.sqrt(self.residuals.noise)
-            sums, counts = np.bincount(self.family, squares), np.bincount(self.family, self.freedom)
-            kinds = (np.bincount(self.kind, sums) + BASE * self.prior) / (
-                np.bincount(self.kind, counts) + BASE
-            )
-            families = (sums + KIN * kinds[self.kind]) / (counts + KIN)
-            self.variances = (squares + OWN * families[self.family]) / (self.freedom + OWN)
+    pull = hessian @ first.coefficients - first.gradient @ basis
+    posterior = hierarchy.learn(hessian, pull, residuals.noise)
+    solution = minimise(design, basis, Penalty(posterior.ridge), first, CLOSE)
+    mean = _mean(design, solution)
+    residuals = Residuals.of(design, mean, posterior.freedom)
+    return Smooth(grids, held, design, basis, solution, posterior, mean, residuals)
 
 
-BASE = 0.2
+def _offset(design: Design, held: Mapping[int, Floats]) -> Floats:
+    offset = np.zeros(design.size)
+    for k, effects in held.items():
+        offset[design.spans[k]] = effects
+    return offset
+
+
+def _mean(design: Design, solution: Solution) -> Floats:
+    return rates(design.task, design.by_row(solution.values).predictor)
