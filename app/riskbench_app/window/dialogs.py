@@ -85,7 +85,9 @@ def ask_words(
     accept = button("Apply", attempt, "primary")
     fields = (column(label(prompts[key]), lines[key], spacing=4) for key in prompts)
     buttons = row(None, button("Cancel", dialog.reject), accept)
-    dialog.setLayout(column(label(title, "heading"), *fields, error, buttons, spacing=12, margins=20))
+    dialog.setLayout(
+        column(label(title, "heading"), *fields, error, buttons, spacing=12, margins=20)
+    )
     accept.setDefault(True)
     dialog.open()
 

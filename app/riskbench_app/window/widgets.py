@@ -1,6 +1,7 @@
 """Small widgets and layouts that every page uses. All text is shown letter for letter."""
 
 import html
+import re
 from collections.abc import Callable, Iterable, Mapping
 
 from PySide6.QtCore import QSize, Qt, Signal
@@ -24,6 +25,7 @@ from riskbench_app.window.style import GREY, icon
 
 Item = QWidget | QLayout | None  # None takes up the slack.
 Margins = int | tuple[int, int, int, int]
+FLAGS = re.compile(r" \(--[a-z][^)]*\)")  # Advice for the command line.
 PAGE: Margins = (24, 20, 24, 24)
 
 
@@ -127,14 +129,17 @@ def notice(
     text: str, role: str, title: str = "", buttons: Mapping[str, Callable[[], object]] | None = None
 ) -> QFrame:
     """A message in a box: "plain", "verdict", "warning" or "danger"."""
-    verdict = role == "verdict"
-    words = label(text, "verdict" if verdict else "")
+    text, verdict = FLAGS.sub("", text), role == "verdict"
+    if verdict and not title:
+        title, *rest = re.split(r"(?<=\.) (?=[A-Z])", text, maxsplit=1)
+        text = "".join(rest)
+    words = label(text, "finding" if verdict else "")
     words.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     box = column(
         *[words] * bool(text), spacing=5, margins=(20, 16, 20, 18) if verdict else (16, 12, 16, 12)
     )
     if title:
-        box.insertWidget(0, label(title.upper(), "eyebrow") if verdict else label(title, "strong"))
+        box.insertWidget(0, label(title, "verdict" if verdict else "strong"))
     if buttons:
         made = [button(words, clicked) for words, clicked in buttons.items()]
         for each in made:

@@ -118,23 +118,26 @@ class Workspace(QWidget):
         self._window.complain(error, {fix.label: partial(self.act, fix) for fix in fixes})
 
     def refresh(self) -> None:
+        self.page.refresh()
         bench, running = self.bench, self.bench.running
         busy = running is not None or bench.waiting
+        doing = "Reading the data…" if bench.loading else "Updating…" * self.page.updating
+        if running:
+            doing = time_left(running) * (self.step != "compare")
         self._name.setText(bench.name)
         self._title.setText(self.step.capitalize())
         self._about.setText(self.page.about)
         self.stale.setVisible(bench.stale and not busy)
-        self._progress.setVisible(
-            (busy or bench.loading) and not (running and self.step == "compare")
-        )
-        self._left.setText(time_left(running) if running else "Reading the data…")
+        self._moved.setVisible((gone := bench.loaded.missing) is not None)
+        self._moved.setText(f"{gone.name} has moved" if gone else "")
+        self._progress.setVisible(bool(doing))
+        self._left.setText(doing)
         self._bar.setRange(0, 100 if running else 0)
         self._bar.setValue(round(100 * running.share_done) if running else 0)
         self.cancel.setVisible(busy)
         self.start.setVisible(not busy)
         self.start.setText(" Run again" if bench.run else " Run")
         self.start.setIcon(icon("run", self.host.theme.on_accent))
-        self.page.refresh()
 
     def shut(self) -> None:
         self._timer.stop()
@@ -160,6 +163,10 @@ class Workspace(QWidget):
         self._title, self._about = label("", "title", wrap=False), Elided("", "muted")
         self.stale = label("Results are out of date", "stale", wrap=False)
         self.stale.setFixedHeight(24)
+        self._moved = label("", "stale", wrap=False)
+        self._moved.setFixedHeight(24)
+        self._moved.setMaximumWidth(280)
+        self._moved.setToolTip("The Data step can link it again.")
         self._left, self._bar = label("", "help", wrap=False), QProgressBar(textVisible=False)
         self._bar.setFixedWidth(130)
         self._progress = frame(row(self._left, self._bar, spacing=10))
@@ -167,7 +174,15 @@ class Workspace(QWidget):
         self.start = button("Run", self.run, "primary")
         self.start.setToolTip("Fit and compare the models (F5)")
         self.start.setMinimumWidth(96)
-        parts = self._title, self._about, self.stale, self._progress, self.cancel, self.start
+        parts = (
+            self._title,
+            self._about,
+            self._moved,
+            self.stale,
+            self._progress,
+            self.cancel,
+            self.start,
+        )
         header = frame(wide(row(*parts, spacing=14, margins=(24, 0, 20, 0)), 1), "header")
         header.setFixedHeight(56)
         return header

@@ -1,10 +1,10 @@
 """The editor that suits a schema, and editors made of other editors."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Literal
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLabel, QWidget
+from PySide6.QtWidgets import QLabel, QVBoxLayout, QWidget
 
 from riskbench_app.window.forms.editors import (
     Editor,
@@ -18,6 +18,7 @@ from riskbench_app.window.forms.editors import (
 )
 from riskbench_app.window.forms.schema import Names, Schema, choices_of, title_of
 from riskbench_app.window.widgets import (
+    Grid,
     button,
     column,
     discard,
@@ -29,10 +30,12 @@ from riskbench_app.window.widgets import (
     wide,
 )
 
+Shape = Literal["compact", "down", "across"]
+
 
 def editor_for(schema: Schema, names: Names, title: str = "") -> Editor:
     kind, optional = schema.get("type"), schema.get("optional")
-    blank = schema.get("blank", "Automatic") if optional else ""
+    blank = schema.get("blank", "Automatic" if optional else "")
     if kind == "boolean" and not optional and title:
         return Switch(title)
     if choices := choices_of(schema, names):
@@ -41,7 +44,7 @@ def editor_for(schema: Schema, names: Names, title: str = "") -> Editor:
         return Rows(lambda: Group(schema, names), single=True) if optional else Group(schema, names)
     if kind == "object":
         inner = schema.get("additionalProperties")
-        key = {"type": "string"} | schema.get("propertyNames", {})
+        key = {"type": "string", "blank": "Name"} | schema.get("propertyNames", {})
         return Pairs(lambda: Parts([key, inner if isinstance(inner, dict) else {}], names))
     if kind == "array":
         return _sequence(schema, names)
@@ -68,17 +71,19 @@ def _sequence(schema: Schema, names: Names) -> Editor:
 
 
 class Group(Editor):
-    """A titled editor for each field. A `roomy` group also shows their help lines."""
+    """A titled editor for each field. In a "compact" group the help lines are tooltips."""
 
-    def __init__(self, schema: Schema, names: Names, *, roomy: bool = False) -> None:
+    def __init__(self, schema: Schema, names: Names, shape: Shape = "compact") -> None:
         super().__init__()
         self._fields: Schema = schema["properties"]
         self._others: dict[str, Any] = {}  # Values that have no editor here.
         self.editors: dict[str, Editor] = {}
         self.errors: dict[str, QLabel] = {}
         self.last_edited = ""
-        cells = [self._cell(name, names, roomy) for name in self._fields]
-        self.setLayout(column(*cells, spacing=16 if roomy else 8))
+        cells = [self._cell(name, names, shape) for name in self._fields]
+        if shape == "across":
+            cells = [Grid(cells, 300, 4, 20)]
+        self.setLayout(column(*cells, spacing=8 if shape == "compact" else 16))
 
     def value(self) -> dict[str, Any]:
         values = self._others | {name: editor.value() for name, editor in self.editors.items()}
@@ -90,7 +95,7 @@ class Group(Editor):
             editor.put(given.pop(name, self._fields[name].get("default")))
         self._others = given
 
-    def _cell(self, name: str, names: Names, roomy: bool) -> QWidget:
+    def _cell(self, name: str, names: Names, shape: Shape) -> QWidget:
         field = self._fields[name]
         title, help = title_of(name, field), field.get("description", "")
         editor = self.editors[name] = editor_for(field, names, title)
@@ -99,13 +104,17 @@ class Group(Editor):
         error = self.errors[name] = label("", "error")
         error.hide()
         held = frame(column(editor, margins=10), "inset") if isinstance(editor, Group) else editor
-        box = column(held, error, spacing=4)
-        if not isinstance(editor, Switch):
-            box.insertWidget(0, label(title, "strong" if roomy else "help"))
-        if roomy and help:
-            box.addWidget(label(help, "help"))
-        cell = frame(box)
-        cell.setToolTip("" if roomy else tip(help))
+        heading = label(title, "help" if shape == "compact" else "strong", wrap=shape != "across")
+        top = [] if isinstance(editor, Switch) else [heading]
+        hint = [label(help, "help")] if help and shape != "compact" else []
+        if shape == "across":
+            line = row(*top, held, spacing=10)
+            cell = frame(column(wide(line, len(top)), error, *hint, None, spacing=4))
+        elif isinstance(editor, Group | Rows):
+            cell = frame(column(*top, *hint, held, error, spacing=4))
+        else:
+            cell = frame(column(*top, held, error, *hint, spacing=4))
+        cell.setToolTip("" if hint else tip(help))
         return cell
 
     def _edited(self, name: str) -> None:
@@ -119,7 +128,11 @@ class Parts(Editor):
     def __init__(self, parts: list[Schema], names: Names) -> None:
         super().__init__()
         self.editors = [editor_for(part, names) for part in parts]
-        simple = len(parts) < 4 and not any(p.get("type") in ("array", "object") for p in parts)
+        last = self.editors[-1]
+        long = isinstance(last, Group | Rows | Several) or (
+            isinstance(last, Line) and parts[-1].get("type") in ("array", "string")
+        )
+        simple = len(parts) < 4 and not long
         box = (row if simple else column)(*self.editors, spacing=6)
         for place, editor in enumerate(self.editors):
             box.setStretch(place, int(simple))
@@ -162,7 +175,7 @@ class Rows(Editor):
         editor.put(value)
         editor.edited.connect(self.edited)
         remove = icon_button("remove", "Remove", lambda: (self._remove(editor), self.edited.emit()))
-        boxed = isinstance(editor, Group)
+        boxed = isinstance(editor.layout(), QVBoxLayout)
         line = wide(row(editor, remove, spacing=4, margins=(10, 8, 4, 10) if boxed else 0), 0)
         if boxed:
             line.setAlignment(remove, Qt.AlignmentFlag.AlignTop)

@@ -106,7 +106,7 @@ class Several(Editor):
         self.list.blockSignals(False)
         labels = [self._choices[name] for name in self._chosen]
         most = next((n for n in (4, 3, 2) if len(listed(labels, n)) < 36), 1)
-        self._summary.setText(literal(listed(labels, most)) or self._blank)
+        self._summary.setText("  " + (literal(listed(labels, most)) or self._blank))
 
     def _open(self) -> None:
         height = self.list.sizeHintForRow(0) * min(12, self.list.count()) + 4

@@ -1,13 +1,13 @@
 """A form for any `Options` class, with each mistake shown beside its field."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
 from pydantic import ValidationError
 
 from riskbench.errors import UserError
 from riskbench.options import Options
-from riskbench_app.window.forms.compound import Group
+from riskbench_app.window.forms.compound import Group, Shape
 from riskbench_app.window.forms.schema import Names, Schema, schema_of
 from riskbench_app.window.widgets import Slot
 
@@ -25,15 +25,18 @@ class Form(Slot):
         options: type[Options],
         commit: Callable[[Values], object],
         *,
+        only: Sequence[str] = (),
         skip: Collection[str] = (),
         hints: Mapping[str, Schema] | None = None,
+        shape: Shape = "down",
     ) -> None:
         super().__init__()
+        self._shape = shape
         self._options, self._commit = options, commit
         fields = schema_of(options).get("properties", {})
         self.fields = {
-            name: field | (hints or {}).get(name, {})
-            for name, field in fields.items()
+            name: fields[name] | (hints or {}).get(name, {})
+            for name in only or fields
             if name not in skip
         }
         self._values: Values | None = None
@@ -49,7 +52,7 @@ class Form(Slot):
         used = {kind: names[kind] for kind in names if f"'choices': '{kind}'" in repr(self.fields)}
         if used != self._names:
             self._names, self._values = used, None
-            self.hold(Group({"properties": self.fields}, used, roomy=True))
+            self.hold(Group({"properties": self.fields}, used, self._shape))
             self.group.edited.connect(self._edited)
         if values != self._values:
             self._values = dict(values)

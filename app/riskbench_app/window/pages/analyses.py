@@ -5,19 +5,22 @@ from typing import Any
 
 from PySide6.QtWidgets import QProgressBar, QWidget
 
+from riskbench.blocks import Choice, Section
 from riskbench.plugins.contracts import Analysis
 from riskbench.quoting import typical_risk
 from riskbench.results import Results
 from riskbench_app.window.background import Job
+from riskbench_app.window.forms.compound import Shape
 from riskbench_app.window.forms.form import Form
-from riskbench_app.window.forms.schema import Schema, schema_of
+from riskbench_app.window.forms.schema import Names, Schema, schema_of
 from riskbench_app.window.pages.page import Page, side_panel, waiting
 from riskbench_app.window.views.blocks import Blocks
-from riskbench_app.window.widgets import button, empty_state, label
+from riskbench_app.window.widgets import button, column, empty_state, frame, label
 
 
 class AnalysesPage(Page):
     _shown = ""  # The analysis whose blocks are in the body.
+    _idle: tuple[str, ...] = ()  # Its settings that would add nothing.
 
     def analyses(self) -> dict[str, Analysis]:
         """All but those found not to apply. One with settings stays, as they may make it apply."""
@@ -36,48 +39,60 @@ class AnalysesPage(Page):
         if (analysis := analyses.pop(id, None)) is None:
             self._shown = ""
             self.panel.keep(lambda: None)
+            self.banner.keep(lambda: None)
             bench = self.bench
             state = bench.loading, bench.loaded, bench.running, bench.run
             self.body.keep(self._nothing, *state)
             return
         findings.want([analysis, *analyses.values()])
-        self._show_options(analysis)
-        section, working = findings.section(analysis), findings.working(analysis)
+        section, held = findings.section(analysis), self.body.held
+        again = id == self._shown and isinstance(held, Blocks)
+        self._show_options(analysis, section)
         if section and section.blocks:
-            setting = self.setting()
-            self.body.keep(lambda: Blocks(section.blocks, setting), section, self.host.theme)
+            place = self.body.height() if again else 0
+            build = partial(Blocks, section.blocks, self.setting(), place)
+            self.body.keep(build, section, self.host.theme)
         elif section:
             self.body.keep(lambda: self._blank(analysis), id, "blank")
         elif analysis.on_request:
-            view = self.body.keep(lambda: self._on_request(analysis, working), id, working)
-            if (
-                working
-                and (step := findings.progress.get(id))
-                and (bar := view.findChild(QProgressBar))
-            ):
-                bar.setRange(0, step.total)
-                bar.setValue(step.done)
-        elif id != self._shown or not isinstance(self.body.held, Blocks):
+            self._show_request(analysis)
+        elif again:
+            self.updating = True  # The old blocks stay until the new ones come.
+        else:
             self.body.keep(lambda: waiting(self.step, analysis.title, "Working it out…"), id)
-        self.body.setEnabled(section is not None or not isinstance(self.body.held, Blocks))
         self._shown = id
 
-    def refresh(self) -> None:
-        self.body.setEnabled(True)  # Superseded blocks stay, greyed, until the new ones come.
-        super().refresh()
+    def _show_request(self, analysis: Analysis) -> None:
+        findings = self.host.findings
+        working = findings.working(analysis)
+        view = self.body.keep(lambda: self._on_request(analysis, working), analysis.id, working)
+        if working and (step := findings.progress.get(analysis.id)):
+            view.findChild(QProgressBar).setRange(0, step.total)
+            view.findChild(QProgressBar).setValue(step.done)
 
-    def _show_options(self, analysis: Analysis) -> None:
-        if not analysis.options.model_fields:
-            self.panel.keep(lambda: None)
-            return
-        hints = self._hints(analysis)
+    def _show_options(self, analysis: Analysis, section: Section | None) -> None:
+        """A few simple settings stand above the blocks; more get the panel."""
+        fields, names = schema_of(analysis.options).get("properties", {}), self.bench.names()
+        values, hints = self.bench.study.analyses.get(analysis.id, {}), self._hints(analysis)
+        if section or analysis.id != self._shown:
+            self._idle = tuple(
+                name
+                for name in fields
+                if name not in values and _idle(fields[name], names, section)
+            )
+        kinds = [field.get("type") for name, field in fields.items() if name not in self._idle]
+        across = len(kinds) <= 2 and not {"object", "array"} & set(kinds)
+        commit = partial(self._set, analysis)
 
         def build() -> QWidget:
-            form = Form(analysis.options, lambda values: self._set(analysis, values), hints=hints)
-            return side_panel(label("Settings", "heading"), form)
+            shape: Shape = "across" if across else "down"
+            form = Form(analysis.options, commit, skip=self._idle, hints=hints, shape=shape)
+            return frame(column(form)) if across else side_panel(label("Settings", "heading"), form)
 
-        form = self.panel.keep(build, analysis.id, hints).findChild(Form)
-        form.put(self.bench.study.analyses.get(analysis.id, {}), self.bench.names())
+        place, other = (self.banner, self.panel) if across else (self.panel, self.banner)
+        other.keep(lambda: None)
+        if holder := place.keep(build if kinds else lambda: None, analysis.id, hints, self._idle):
+            holder.findChild(Form).put(values, names)
 
     def _set(self, analysis: Analysis, values: dict[str, Any]) -> None:
         self.bench.edit(("analyses", analysis.id), values or None)
@@ -141,6 +156,15 @@ class AnalysesPage(Page):
             return empty_state(self.step, "No results yet", self.about, run)
         text = "Nothing in this step applies to these models and roles."
         return empty_state(self.step, "Nothing to show", text)
+
+
+def _idle(field: Schema, names: Names, section: Section | None) -> bool:
+    """Whether a setting picks a triangle when there is no other, or the blocks offer them all."""
+    if field.get("choices") != "segments":
+        return False
+    choices = [block for block in section.blocks if isinstance(block, Choice)] if section else []
+    segments = names["segments"].keys()
+    return not section or len(segments) < 2 or any(segments <= c.views.keys() for c in choices)
 
 
 class ExplorePage(AnalysesPage):

@@ -54,10 +54,11 @@ class _Pill(QStyledItemDelegate):
 
 
 class ColumnsView(TableView):
+    wraps = False
+
     def __init__(self, host: Host, frame: pd.DataFrame) -> None:
         self._host, self._frame = host, frame
         super().__init__(self._table(), Palette([], host.theme), most_rows=40)
-        self.setWordWrap(False)
         self.setSelectionMode(TableView.SelectionMode.SingleSelection)
         for place in (TYPE, ROLE):
             self.setItemDelegateForColumn(place, _Pill(self, host.theme))

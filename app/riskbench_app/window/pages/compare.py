@@ -29,6 +29,7 @@ class ComparePage(AnalysesPage):
     def show_entry(self, id: str) -> None:
         if running := self.bench.running:
             self.panel.keep(lambda: None)
+            self.banner.keep(lambda: None)
             inputs = running, tuple(running.steps), self.host.theme
             self.body.keep(lambda: RunView(running, self), *inputs).refresh()
         else:

@@ -4,11 +4,11 @@ from functools import partial
 
 import pandas as pd
 from PySide6.QtWidgets import QWidget
-from riskbench.data.preview import Preview
 
 from riskbench.blocks import Action, Note, Table
 from riskbench.data.book import Book
 from riskbench.data.cells import letters
+from riskbench.data.preview import Preview
 from riskbench.study import Study
 from riskbench.triangles.triangles import Triangles
 from riskbench_app.window.dialogs import DATA_FILES, ask_open
@@ -37,9 +37,9 @@ class DataPage(AnalysesPage):
     def show_entry(self, id: str) -> None:
         bench, theme = self.bench, self.host.theme
         if not id.startswith(":"):
-            self.banner.keep(lambda: None)
             super().show_entry(id)
             return
+        self._shown = ""
         loaded, rows, data = bench.loaded, self._rows(), bench.loaded.data
         self.panel.keep(lambda: DataPanel(self), type(bench.study)).refresh()
         self.banner.keep(self._status, loaded, bench.data_changed)

@@ -1,42 +1,46 @@
 """The settings beside the import preview."""
 
 from PySide6.QtWidgets import QTabWidget, QWidget
-from riskbench.proposing import propose_study
 
-from riskbench.data.source import Source
 from riskbench.study import Study
 from riskbench.tasks import TASKS
-from riskbench_app.window.background import Latest
 from riskbench_app.window.forms.editors import Pick
 from riskbench_app.window.forms.form import Form
+from riskbench_app.window.forms.schema import Schema
 from riskbench_app.window.pages.page import Page, side_panel
-from riskbench_app.window.state.loading import AnyStudy, Undecided
+from riskbench_app.window.state.loading import Undecided
 from riskbench_app.window.widgets import button, column, frame, label, row
 
 KINDS = {id: task.label for id, task in TASKS.items()} | {"reserve": "Reserves, from triangles"}
 PREPARING = ("filters", "derived", "caps", "claims", "exclude_lines", "drop_bad_rows")
+HINTS: dict[str, Schema] = {
+    "filters": {"items": {"type": "string", "blank": "Condition"}},
+    "derived": {
+        "title": "Derived columns",
+        "additionalProperties": {"type": "string", "blank": "Formula"},
+    },
+    "caps": {"propertyNames": {"choices": "columns"}},
+}
 
 
 class DataPanel(QWidget):
     def __init__(self, page: Page) -> None:
         super().__init__()
         self._bench = page.bench
-        self._proposer = Latest(self, lambda error: (self.refresh(), page.host.complain(error)))
         self.kind, self.tabs = Pick(KINDS), QTabWidget()
         self.kind.combo.setAccessibleName("What to predict")
-        self.kind.edited.connect(self._propose)
-        again = button("Propose roles again", self._propose, "link")
+        self.kind.edited.connect(lambda: page.bench.propose(self.kind.value()))
+        again = button("Propose roles again", self.kind.edited.emit, "link")
         asked = column(label("What to predict", "strong"), self.kind, row(again, None), spacing=4)
         none = {role: {"blank": "None"} for role in ("exposure", "counts", "premium", "group")}
         tables = isinstance(page.bench.study, Study)
         self._field = "roles" if tables else "layout"
-        reading = [name for name in Source.model_fields if name not in PREPARING]
         self.forms: dict[str, Form] = {
             self._field.capitalize(): page.form_of("roles", skip=("features", "ignore"), hints=none)
             if tables
             else page.form_of("layout"),
             "Reading": page.form_of("source", skip=("text", "types", *PREPARING)),
-            "Preparing": page.form_of("source", skip=reading),
+            "Preparing": page.form_of("source", only=PREPARING, hints=HINTS),
         }
         for place, (title, form) in enumerate(self.forms.items()):
             self.tabs.addTab(side_panel(*([] if place else [frame(asked)]), form), title)
@@ -48,32 +52,8 @@ class DataPanel(QWidget):
     def refresh(self) -> None:
         """Only the tab in view is filled in."""
         study, place = self._bench.study, self.tabs.currentIndex()
-        if not self._proposer.busy:
+        if not self._bench.loading:
             kind = study.task if isinstance(study, Study) else "reserve"
             self.kind.put(None if isinstance(study, Undecided) else kind)
         values = getattr(study, "source" if place else self._field).changes()
         list(self.forms.values())[place].put(values, self._bench.names())
-
-    def _propose(self) -> None:
-        source, kind, dataset = (
-            self._bench.study.source,
-            self.kind.value(),
-            self._bench.loaded.dataset,
-        )
-        self._proposer.start(
-            lambda job: propose_study(source, dataset=dataset, task=kind), self._adopt
-        )
-
-    def _adopt(self, proposal: AnyStudy) -> None:
-        """What the user has set stays, as far as it still applies."""
-        study = self._bench.study
-        kept = ["seed", "limits", "report"]
-        if type(study) is type(proposal):
-            if getattr(study, "task", None) == getattr(proposal, "task", None):
-                kept += [
-                    n for n in type(study).model_fields if n not in ("source", "roles", "layout")
-                ]
-            elif isinstance(study, Study) and study.validation.changes():
-                kept.append("validation")
-        self._bench.adopt(proposal.model_copy(update={name: getattr(study, name) for name in kept}))
-        self.refresh()

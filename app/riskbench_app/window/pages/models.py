@@ -43,7 +43,7 @@ class ModelCard(Tile):
 
 class ModelsPage(Page):
     step = "models"
-    about = "Tick the models to compare. Click a card for its settings."
+    about = "Choose the models to compare, and how they are judged."
     selected = ""
 
     def entries(self) -> dict[str, str]:
@@ -53,11 +53,11 @@ class ModelsPage(Page):
             for name, field in schema_of(type(study))["properties"].items()
             if name not in ELSEWHERE and isinstance(getattr(study, name), Options)
         }
-        return (
-            {"models": "Contenders"}
-            | groups
-            | {":run": "Seed and power" if self._tweedie() else "Seed"}
-        )
+        last = {
+            ":run": "Seed and power" if self._tweedie() else "Seed",
+            "limits": groups.pop("limits"),
+        }
+        return {"models": "Contenders"} | groups | last
 
     def show_entry(self, id: str) -> None:
         study, entrants = self.bench.study, self._entrants()
@@ -118,10 +118,11 @@ class ModelsPage(Page):
     def _heading(self, entrants: Entrants, judged: str) -> QWidget | None:
         if entrants.problem:
             return self.refusal(entrants.problem, "The models cannot run yet")
+        hint = "Tick a card to enter it, or click it for its settings."
         if not judged:
-            return None
+            return label(hint, "muted")
         change = button("Change", lambda: self.open("validation"), "link")
-        return frame(wide(row(label(f"Every model is judged by {judged}.", "muted"), change), 0))
+        return frame(wide(row(label(f"{hint} All are judged by {judged}.", "muted"), change), 0))
 
     def _grid(self, cards: dict[str, Card]) -> QWidget:
         self.tiles = {name: ModelCard(card) for name, card in cards.items()}

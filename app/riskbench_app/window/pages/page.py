@@ -76,6 +76,7 @@ class Page(QSplitter):
         super().__init__(childrenCollapsible=False, handleWidth=1)
         self.host, self.bench = host, host.bench
         self.current = ""  # The view that the user picked.
+        self.updating = False  # The body is about to be replaced.
         self._entries: dict[str, str] = {}
         self._chosen: dict[str, str] = {}
         self.contents = QListWidget()
@@ -115,11 +116,14 @@ class Page(QSplitter):
                 item = QListWidgetItem(title, self.contents)
                 item.setSizeHint(QSize(1, ENTRY_HEIGHT))
                 item.setToolTip(tip(title) if len(title) > 24 else "")
-            self.contents.setMaximumHeight(ENTRY_HEIGHT * len(entries) if len(entries) > 1 else 0)
+            self.contents.setMaximumHeight(ENTRY_HEIGHT * len(entries))
         id = self.current if self.current in entries else next(iter(entries), "")
         self.contents.setCurrentRow(list(entries).index(id) if entries else -1)
         self.contents.blockSignals(False)
+        self.contents.setVisible(len(entries) > 1 and not self.isHidden())
+        self.updating = False
         self.show_entry(id)
+        self.body.setEnabled(not self.updating)
 
     def setting(self, models: Sequence[str] | None = None) -> Setting:
         run = self.bench.run

@@ -54,9 +54,7 @@ class Entrants:
         )
         ids = {name: str(options.get("id", name)) for name, options in self.entries.items()}
         cards = []
-        for id in sorted(
-            offered, key=lambda id: (not offered[id].baseline, not offered[id].default)
-        ):
+        for id in sorted(offered, key=lambda id: _rank(offered[id])):
             copies = [name for name in ids if ids[name] == id != name]
             cards += [self._card(name, offered[id]) for name in (id, *copies)]
         absent = "Its plugin is missing or disabled, or it does not suit this task."
@@ -123,6 +121,11 @@ class Entrants:
                 fixed = entrant.lacks(self._triangles, entrant.options.parse({}))
         label = entrant.label if name == entrant.id else name
         return Card(name, entrant.id, label, entrant.summary, entrant.options, entered, fixed)
+
+
+def _rank(entrant: Any) -> tuple[bool, ...]:
+    combines = "members" in entrant.options.model_fields
+    return not entrant.baseline, not entrant.default, combines
 
 
 def _following(schema: Schema, value: Any, old: str, new: str) -> Any:

@@ -5,14 +5,13 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from riskbench.data.preview import Preview, preview
-from riskbench.proposing import propose_study
-
 from riskbench.data.book import Book
 from riskbench.data.dataset import Dataset
+from riskbench.data.preview import Preview, preview
 from riskbench.data.read import read_dataset
 from riskbench.data.source import Source
 from riskbench.errors import UserError
+from riskbench.proposing import propose_study
 from riskbench.reserving.study import ReservingStudy
 from riskbench.runs import Run, fingerprint
 from riskbench.study import BaseStudy, Study
@@ -98,6 +97,16 @@ def loaded(study: AnyStudy, before: Loaded, runs: Sequence[Run]) -> Loaded:
     except Exception as error:
         return replace(now, problem=error)
     return replace(now, data=twin if twin is not None and twin.digest == data.digest else data)
+
+
+def carried_over(study: AnyStudy, proposal: AnyStudy) -> AnyStudy:
+    kept = {"seed", "limits", "report"}
+    if type(study) is type(proposal):
+        if getattr(study, "task", None) == getattr(proposal, "task", None):
+            kept = type(study).model_fields.keys() - {"source", "roles", "layout"}
+        elif isinstance(study, Study) and study.validation.changes():
+            kept.add("validation")
+    return proposal.model_copy(update={name: getattr(study, name) for name in kept})
 
 
 def _dataset(study: AnyStudy, before: Loaded) -> Dataset | None:

@@ -1,20 +1,25 @@
 """The open project: its study with undo, its data, and its runs."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import Literal
 
 from PySide6.QtCore import QObject, Signal
 
 from riskbench.blocks import Action
 from riskbench.data.book import Book
 from riskbench.project import Project
+from riskbench.proposing import propose_study
 from riskbench.runs import Run
+from riskbench.tasks import TaskId
 from riskbench.triangles.triangles import Triangles
 from riskbench_app.window.background import Latest
 from riskbench_app.window.forms.schema import Names
 from riskbench_app.window.state.loading import (
     AnyStudy,
     Loaded,
+    carried_over,
     data_key,
     loaded,
     settings_key,
@@ -38,6 +43,7 @@ class Workbench(QObject):
         self.future: list[AnyStudy] = []
         self._saved = project if saved else None
         self._loader = Latest(self, lambda error: self._loaded(Loaded(problem=error)))
+        self._proposer = Latest(self, self._broke)
         self._asked = ("", "")
         self._pick_run()
         self.reload()
@@ -53,7 +59,7 @@ class Workbench(QObject):
 
     @property
     def loading(self) -> bool:
-        return self._loader.busy
+        return self._loader.busy or self._proposer.busy
 
     @property
     def unsaved(self) -> bool:
@@ -100,6 +106,17 @@ class Workbench(QObject):
         self.adopt(self.study.applied(action))
         if current and self.stale:
             self.start()
+
+    def propose(self, task: TaskId | Literal["reserve"]) -> None:
+        """Take the roles that suit a task. Other settings stay, as far as they still apply."""
+        source, dataset = self.study.source, self.loaded.dataset
+
+        def done(proposal: AnyStudy) -> None:
+            self.adopt(carried_over(self.study, proposal))
+            self._loaded(replace(self.loaded, proposal=None))
+
+        self._proposer.start(lambda job: propose_study(source, dataset=dataset, task=task), done)
+        self.changed.emit()
 
     def undo(self) -> None:
         if self.past:
@@ -148,6 +165,7 @@ class Workbench(QObject):
         self.blockSignals(True)
         self.cancel()
         self._loader.drop()
+        self._proposer.drop()
 
     def _become(self, study: AnyStudy) -> None:
         self.study = study

@@ -1,7 +1,7 @@
 """Any block as a widget."""
 
 from collections.abc import Callable, MutableMapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import groupby
 from pathlib import Path
@@ -22,6 +22,7 @@ from riskbench_app.window.widgets import (
     Grid,
     Slot,
     column,
+    discard,
     frame,
     icon_button,
     label,
@@ -46,9 +47,11 @@ class Setting:
 class Blocks(QWidget):
     """Built a few at a time, so that a long section never holds up the window."""
 
-    def __init__(self, blocks: Sequence[Block], setting: Setting) -> None:
+    def __init__(self, blocks: Sequence[Block], setting: Setting, height: int = 0) -> None:
+        """`height` is kept until all are built, so that the page does not scroll meanwhile."""
         super().__init__()
-        self._setting, self._box = setting, column(spacing=14)
+        self.setMinimumHeight(height)
+        self._setting, self._box = setting, column(None, spacing=14)
         self.setLayout(self._box)
         self.waiting: list[list[Block]] = []
         for charts, run in groupby(blocks, lambda block: isinstance(block, Chart)):
@@ -59,8 +62,11 @@ class Blocks(QWidget):
     def _add_next(self) -> None:
         if self.waiting:
             views = [view_of(block, self._setting) for block in self.waiting.pop(0)]
-            self._box.addWidget(Grid(views, 480, 2, 14) if len(views) > 1 else views[0])
+            view = Grid(views, 480, 2, 14) if len(views) > 1 else views[0]
+            self._box.insertWidget(self._box.count() - 1, view)
             QTimer.singleShot(5, self, self._add_next)
+        else:
+            self.setMinimumHeight(0)
 
 
 def view_of(block: Block, setting: Setting) -> QWidget:
@@ -106,22 +112,38 @@ def _card(
 
 
 class ChoiceView(QWidget):
+    """A choice within a choice puts its list on the same line."""
+
     def __init__(self, choice: Choice, setting: Setting) -> None:
         super().__init__()
-        self._choice, self._setting, self._slot = choice, setting, Slot()
-        self.combo = Combo()
-        self.combo.setAccessibleName(choice.label)
-        self.combo.addItems(list(choice.views))
-        self.combo.setMinimumContentsLength(min(44, max([12, *map(len, choice.views)])))
-        self.combo.setCurrentIndex(
-            max(0, self.combo.findText(setting.chosen.get(choice.label, "")))
-        )
-        self.combo.currentTextChanged.connect(self._show)
-        picker = row(label(choice.label, "strong", wrap=False), self.combo, None, spacing=10)
-        self.setLayout(column(picker, self._slot, spacing=12))
-        if choice.views:
-            self._show(self.combo.currentText())
+        self._setting, self._slot, self._line = setting, Slot(), row(None, spacing=20)
+        self._pickers: list[QWidget] = []
+        self.setLayout(column(self._line, self._slot, spacing=12))
+        self._offer(choice, 0)
 
-    def _show(self, name: str) -> None:
-        self._setting.chosen[self._choice.label] = name
-        self._slot.hold(Blocks(self._choice.views[name], self._setting))
+    def _offer(self, choice: Choice, depth: int) -> None:
+        combo = Combo()
+        combo.setAccessibleName(choice.label)
+        combo.addItems(list(choice.views))
+        combo.setMinimumContentsLength(min(36, max([8, *map(len, choice.views)])))
+        combo.setMinimumWidth(90)
+        combo.setCurrentIndex(max(0, combo.findText(self._setting.chosen.get(choice.label, ""))))
+        combo.currentTextChanged.connect(partial(self._show, choice, depth))
+        self._pickers.append(
+            frame(row(label(choice.label, "strong", wrap=False), combo, spacing=10))
+        )
+        self._line.insertWidget(depth, self._pickers[-1])
+        if choice.views:
+            self._show(choice, depth, combo.currentText())
+
+    def _show(self, choice: Choice, depth: int, name: str) -> None:
+        self._setting.chosen[choice.label] = name
+        while len(self._pickers) > depth + 1:
+            self._line.removeWidget(self._pickers[-1])
+            discard(self._pickers.pop())
+        blocks = list(choice.views[name])
+        if blocks and isinstance(inner := blocks[0], Choice):
+            views = {key: [*view, *blocks[1:]] for key, view in inner.views.items()}
+            self._offer(replace(inner, views=views), depth + 1)
+        else:
+            self._slot.hold(Blocks(blocks, self._setting, self._slot.height() * self.isVisible()))

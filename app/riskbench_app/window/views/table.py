@@ -1,5 +1,6 @@
 """A table block: virtual, sortable and copyable."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -29,6 +30,7 @@ from riskbench_app.window.widgets import button, frame, row, tip
 Index = QModelIndex | QPersistentModelIndex
 Role, Align = Qt.ItemDataRole, Qt.AlignmentFlag
 ROW_HEIGHT, WIDEST, PADDING = 31, 460, 22
+FIGURES = re.compile(r"[-−+<]?[\d.,]+%?( to [-−+]?[\d.,]+%?)?")
 FEW_ROWS = 60  # So many are measured for widths, and no more are wrapped or given buttons.
 MANY_ROWS = 5000  # Past this, Qt is too slow with every row selected.
 
@@ -40,7 +42,8 @@ class TableModel(QAbstractTableModel):
         self.headers = [str(name) for name in table.frame.columns] + [""] * bool(table.actions)
         self.order = np.arange(len(table.frame))
         self._columns = [cells.array for _, cells in table.frame.items()]
-        self._numeric = [kind.kind in "fiu" for kind in table.frame.dtypes] + [False]
+        self._numeric = [_figures(cells, n) for n, (_, cells) in enumerate(table.frame.items())]
+        self._numeric.append(False)
         self._sorter = Latest(self, lambda error: None)
         self.bold = QFont()
         self.bold.setWeight(QFont.Weight.DemiBold)
@@ -124,6 +127,14 @@ def written(cell: object, spec: str) -> str:
     return show(cell, spec)
 
 
+def _figures(cells: "pd.Series[Any]", place: int) -> bool:
+    """Whether a column is set to the right: numbers, and after the first, text such as "1 to 2"."""
+    if cells.dtype.kind in "fiu":
+        return True
+    texts = [text for cell in cells.array[:FEW_ROWS] if (text := written(cell, ""))]
+    return bool(place and texts) and all(FIGURES.fullmatch(text) for text in texts)
+
+
 def _sortable(cell: object) -> tuple[bool, Any]:
     """Numbers before text."""
     return (False, cell) if isinstance(cell, int | float) else (True, str(cell))
@@ -133,6 +144,7 @@ class TableView(QTableView):
     """As tall as its rows, up to `most_rows`; with none given, it fills its place."""
 
     acted = Signal(object)
+    wraps = True
 
     def __init__(
         self, table: Table, palette: Palette, most_rows: int | None, lines: Ints | None = None
@@ -142,6 +154,7 @@ class TableView(QTableView):
         self._copier = Latest(self, lambda error: None)
         self._widths: list[int] = []
         self.setAccessibleName(table.title)
+        self.setWordWrap(self.wraps and len(table.frame) <= FEW_ROWS)
         self.setModel(self.cells)
         self.setSelectionMode(QTableView.SelectionMode.ContiguousSelection)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
@@ -217,20 +230,20 @@ class TableView(QTableView):
         """Share out spare width, or take what is lacking from columns of long text."""
         cells, room, metrics = self.cells, self.viewport().width(), QFontMetrics(self.cells.bold)
         widths = list(self._widths)
-        if long := [n for n in range(cells.table.frame.shape[1]) if widths[n] > WIDEST / 2]:
+        if long := [n for n in range(cells.table.frame.shape[1]) if widths[n] > WIDEST / 2.5]:
             left = room - sum(widths) + sum(widths[n] for n in long)
             for rank, n in enumerate(sorted(long, key=widths.__getitem__)):
-                widths[n] = min(widths[n], max(WIDEST // 2, left // (len(long) - rank)))
+                widths[n] = min(widths[n], max(WIDEST // 3, left // (len(long) - rank)))
                 left -= widths[n]
         headers = [metrics.horizontalAdvance(header) + PADDING for header in cells.headers]
         if sum(map(max, widths, headers)) <= room:
             widths = list(map(max, widths, headers))
-        spare = max(0, room - sum(widths)) // max(1, len(widths))
+        spare = min(WIDEST // 2, max(0, room - sum(widths)) // max(1, len(widths)))
         for place, width in enumerate(widths):
             self.setColumnWidth(place, width + spare)
         wrapped = any(need > width + spare for need, width in zip(headers, widths, strict=True))
         self.horizontalHeader().setFixedHeight(46 if wrapped else 32)
-        if long and self.wordWrap() and cells.rowCount() <= FEW_ROWS:
+        if long and self.wordWrap():
             for place in range(cells.rowCount()):
                 self.setRowHeight(place, max(ROW_HEIGHT, self.sizeHintForRow(place) + 12))
         if self._most_rows:

@@ -1,0 +1,113 @@
+from pathlib import Path
+from typing import Literal
+
+import pytest
+from pydantic import Field
+from PySide6.QtCore import Qt
+
+from riskbench import ColumnName, FeatureName, Options, ReservingStudy, Study, UserError
+from riskbench.plugins.registry import registry
+from riskbench_app.window.forms.form import Form
+
+NAMES = {"columns": {"A": "A", "B": "B"}, "features": {"A": "A", "B": "B"}, "models": {}}
+
+
+class Shock(Options):
+    name: str
+    size: float = Field(1, gt=0)
+
+
+class Everything(Options):
+    on: bool = True
+    maybe: bool | None = None
+    count: int = Field(3, ge=1)
+    share: float = Field(0.5, gt=0, lt=1)
+    limit: float | None = None
+    either: float | Literal["auto"] = "auto"
+    kind: Literal["one", "two"] = "one"
+    words: str = ""
+    file: Path | None = None
+    column: ColumnName | None = None
+    features: tuple[FeatureName, ...] = ()
+    edges: tuple[float, ...] = ()
+    pairs: tuple[tuple[FeatureName, FeatureName], ...] = ()
+    groups: dict[FeatureName, dict[str, tuple[str, ...]]] = Field(default_factory=dict)
+    shock: Shock | None = None
+    shocks: tuple[Shock, ...] = ()
+
+
+@pytest.fixture
+def form(qtbot):
+    committed = []
+    form = Form(Everything, committed.append)
+    qtbot.addWidget(form)
+    form.put({}, NAMES)
+    form.committed = committed
+    return form
+
+
+def enter(qtbot, editor, text):
+    editor.line.setText(text)
+    qtbot.keyClick(editor.line, Qt.Key.Key_Return)
+
+
+def test_every_kind_of_value_comes_back_as_it_went_in(form):
+    options = Everything(
+        on=False, maybe=False, count=7, share=0.123456789, limit=1e-7, either=2, kind="two",
+        words=" a, b ", file="x.png", column="Gone", features=("B", "A"), edges=(1000, 2.5),
+        pairs=(("A", "B"),), groups={"A": {"N": ("x, y", "007")}}, shock=Shock(name="s"),
+        shocks=(Shock(name="t", size=2),),
+    )  # fmt: skip
+    form.put(options.changes(), NAMES)
+    assert Everything(**form.group.value()) == options
+
+
+def test_a_mistake_shows_beside_its_field_and_is_not_committed(form, qtbot):
+    editors, errors = form.group.editors, form.group.errors
+    enter(qtbot, editors["count"], "many")
+    assert errors["count"].text() == 'This should be a valid integer, but is "many".'
+    assert not form.committed
+    enter(qtbot, editors["count"], "4")
+    assert errors["count"].isHidden()
+    assert form.committed == [{"count": 4}]
+
+
+def test_rows_are_added_and_removed(form, qtbot):
+    shocks = form.group.editors["shocks"]
+    shocks.add.click()
+    (row,) = shocks.rows
+    enter(qtbot, row.editors["size"], "2")
+    assert form.group.errors["shocks"].text() == "Row 1, name: this needs a value."
+    enter(qtbot, row.editors["name"], "Hail")
+    assert form.committed == [{"shocks": [{"name": "Hail", "size": 2}]}]
+    shocks.rows[row].layout().itemAt(1).widget().click()
+    assert form.committed[-1] == {}
+
+
+def test_a_slider_stays_inside_an_open_range(form, qtbot):
+    qtbot.keyClick(form.group.editors["share"].slider, Qt.Key.Key_End)
+    assert form.committed == [{"share": 0.99}]
+
+
+def test_a_refusal_by_the_study_shows_beside_the_field(qtbot):
+    def refuse(values):
+        raise UserError("Not today.")
+
+    form = Form(Everything, refuse)
+    qtbot.addWidget(form)
+    form.put({}, NAMES)
+    form.group.editors["on"].box.click()
+    assert form.group.errors["on"].text() == "Not today."
+
+
+def test_an_untouched_form_changes_none_of_the_real_options(qtbot):
+    found = registry()
+    offers = [*found.models.values(), *found.reserving_methods.values(), *found.analyses.values()]
+    groups = [f.default for s in (Study, ReservingStudy) for f in s.model_fields.values()]
+    classes = {o.options for o in offers} | {type(g) for g in groups if isinstance(g, Options)}
+    for options in classes:
+        form = Form(options, print)
+        qtbot.addWidget(form)
+        form.put({}, NAMES)
+        if not any(field.is_required() for field in options.model_fields.values()):
+            assert options(**form.group.value()) == options()

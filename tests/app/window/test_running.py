@@ -1,0 +1,106 @@
+import openpyxl
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QLineEdit
+
+from riskbench.blocks import HeatMap
+from riskbench_app.charts.view import ChartView
+
+
+def test_a_change_marks_results_stale_and_a_rerun_fits_only_what_changed(ran):
+    first = ran.bench.run
+    ran.go("models")
+    ran.click("Enter Regression tree")
+    assert "Results are out of date" in ran.words()
+    ran.click("Run again")
+    assert "out of date" not in ran.words()
+    assert ran.bench.run.entries["glm"].predicted is first.entries["glm"].predicted
+    assert "Regression tree" in list(ran.table("Leaderboard")["Model"])
+
+    ran.go("history")
+    ran.until(lambda: "Scoring" not in ran.words())
+    assert ran.table("What changed").to_numpy().tolist() == [
+        ["Regression tree", "Not entered", "Entered"]
+    ]
+    ran.command("Undo")
+    assert ran.bench.run is first
+    assert not ran.bench.stale
+    ran.command("Redo")
+    assert "tree" in ran.bench.run.entries
+
+
+def test_cancel_stops_a_run_and_keeps_the_last_results(ran):
+    first = ran.bench.run
+    ran.go("models", "Validation")
+    ran.type("Folds", "300")
+    ran.type("Repeats", "5")
+    ran.click("Run again", wait=False)
+    ran.until(lambda: "of 1,501 fits" in ran.words())
+    ran.click("Cancel")
+    assert ran.bench.runs == (first,)
+    assert len(ran.table("Leaderboard")) == 2
+
+
+def test_a_contender_is_duplicated_and_renamed_and_its_blend_follows(user, book):
+    user.open(book)
+    user.bench.edit(
+        ["models"], {"glm": {"numeric": "linear"}, "blend": {"members": ["glm", "tree"]}}
+    )
+    user.go("models")
+    user.click("GLM")
+    user.click("Duplicate")
+    assert user.bench.study.models["GLM 2"] == {"id": "glm", "numeric": "linear"}
+    user.click("GLM")
+    user.click("Rename…")
+    line = user.all(QLineEdit, user.all(QDialog)[0])[0]
+    user.type(line, "GLM 2")
+    assert "a name of its own" in user.words()
+    user.type(line, "R&D <b>")
+    assert user.bench.study.contenders()["blend"].members == ("R&D <b>", "tree")
+
+
+def test_a_model_that_needs_a_setting_says_so_and_holds_up_the_run(user, book):
+    user.open(book)
+    user.go("models")
+    user.click("Enter Existing prediction")
+    user.click("Run")
+    assert user.page.step == "models"
+    assert "This needs a value." in user.words()
+    user.pick("Column", "Power")
+    assert "cannot run yet" not in user.words()
+
+
+def test_excluding_a_link_ratio_asks_why_and_reruns(user, triangle):
+    user.open(triangle)
+    user.enter_only("chain-ladder")
+    user.click("Run")
+    before = user.bench.run.totals["reserve"][0]
+    user.go("decide", "Link ratios and factors")
+    ratios = next(view for view in user.all(ChartView) if isinstance(view.block, HeatMap))
+    user.qtbot.keyClick(ratios, Qt.Key.Key_Right)
+    user.qtbot.keyClick(ratios, Qt.Key.Key_Return)
+    user.from_popup("Exclude")
+    user.type(user.all(QLineEdit, user.all(QDialog)[0])[0], "One large claim")
+    assert user.bench.study.judgement.exclusions[0].reason == "One large claim"
+    assert user.bench.run.totals["reserve"][0] != before
+    assert user.page.step == "decide"
+
+
+def test_a_quote_follows_its_form_with_no_refit(ran):
+    ran.go("decide", "Quote a new risk")
+    ran.click("Start from a typical risk")
+    ran.until(lambda: "prices this risk" in ran.words())
+    ran.pick("Region", "East")
+    east = ran.table("Quotes")["Price"][0]
+    ran.pick("Region", "West")
+    assert ran.table("Quotes")["Price"][0] > east
+    assert not ran.bench.stale
+
+
+def test_rating_tables_are_exported_and_a_section_can_be_left_out(ran):
+    ran.go("report")
+    path = ran.chooses(ran.folder / "rates.xlsx")
+    ran.click("Rating tables…")
+    assert "Region" in openpyxl.load_workbook(path).sheetnames
+    ran.page.tabs.setCurrentIndex(1)
+    ran.page.boxes["lift"].click()
+    assert ran.bench.study.report.omit == ("lift",)
