@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+import riskbench
 from riskbench.data.prepare import prepare_book
 from riskbench.data.read import read_dataset
 from riskbench.data.roles import Roles
@@ -48,3 +49,29 @@ def train_on(frame, task="frequency", **roles):
     book = prepare_book(read_dataset(Source(), frame), TASKS[task], Roles(**roles))
     index = np.arange(len(book))
     return book.train(index, book.schema(index))
+
+
+def compared(task="frequency", models="glm", frame=None, **more):
+    """A comparison on `policies`, by three folds unless another split is named."""
+    if not more.keys() & {"folds", "holdout", "split_column", "time"}:
+        more["folds"] = 3
+    frame = policies() if frame is None else frame
+    roles = {**ROLES[task], "features": FEATURES}
+    return riskbench.compare(frame, task=task, models=models, **roles | more)
+
+
+def blocks_of(results, analysis, **options):
+    """An analysis's blocks by title, with every view of a choice. A verdict is under ""."""
+    study = results.study.edited(["analyses", analysis], options)
+    section = riskbench.analyse(results, [analysis], study=study)[analysis]
+    assert not section.failure
+    return {block.title: block for block in reversed(list(flattened(section.blocks)))}
+
+
+def flattened(blocks):
+    for block in blocks:
+        if isinstance(block, riskbench.Choice):
+            for view in block.views.values():
+                yield from flattened(view)
+        else:
+            yield block

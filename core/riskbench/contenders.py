@@ -7,6 +7,8 @@ from typing import Any, ClassVar, Protocol
 from riskbench.errors import UserError, require
 from riskbench.options import Options
 
+RESERVED = ("", "row", "fold")  # The last two are columns of the predictions.
+
 
 @dataclass(frozen=True)
 class Contender:
@@ -37,6 +39,8 @@ def enter(
     def single(name: str) -> Contender:
         options = dict(entries.get(name, {}))
         id = require(str(options.pop("id", name)), offered, kind)
+        if name in RESERVED or (name != id and name in offered):
+            raise UserError(f'A contender cannot be called "{name}", which means something else.')
         entrant = offered[id]
         label = entrant.label if name == id else name
         options = entrant.options.parse(options, name).changes()

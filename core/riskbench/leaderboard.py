@@ -29,10 +29,9 @@ def scores(results: "Results") -> pd.DataFrame:
     leader = results.losses(results.ranked[0]) if ranked else np.empty(0)
     rows = []
     for entry in (ranked | results.entries).values():
-        row: dict[str, object] = {"model": entry.name, "status": "ok", "seconds": entry.seconds}
-        if entry.failure:
-            row |= {"status": "failed", "reason": entry.failure}
-        else:
+        row: dict[str, object] = {"model": entry.name, "seconds": entry.seconds}
+        row |= {"status": "failed" if entry.failure else "ok", "reason": entry.failure}
+        if not entry.failure:
             row |= {metric.id: _score(metric, results, entry) for metric in metrics}
             row |= entry.training
         if entry.name in ranked:
@@ -40,7 +39,7 @@ def scores(results: "Results") -> pd.DataFrame:
             row |= zip(GAP, ratio_interval(own - leader, own, results.clusters), strict=True)
         rows.append(row)
     columns = ["model", "status", *(m.id for m in metrics), *GAP, *TRAINING, "seconds", "reason"]
-    return pd.DataFrame(rows, columns=columns).fillna({"reason": ""})
+    return pd.DataFrame(rows, columns=columns)
 
 
 def _score(metric: Metric, results: "Results", entry: "Entry") -> float:

@@ -106,7 +106,7 @@ def _decode(node: dict[str, Any], archive: ZipFile) -> object:
 def _estimator(data: bytes) -> object:
     import skops.io
 
-    libraries = {name for model in registry().models.values() for name in model.libraries}
+    libraries = {"sklearn"}.union(*(model.libraries for model in registry().models.values()))
     unknown = skops.io.get_untrusted_types(data=data)
     for name in unknown:
         _type(name, libraries)

@@ -1,0 +1,27 @@
+"""From claims by cover to a net risk premium, and on to the gross premium."""
+
+from typing import Any
+
+from riskbench import Analysis, Model, Results, hook
+from riskbench_pricing.frequency_severity import FrequencySeverity
+from riskbench_pricing.gross import Loadings, gross_premium
+
+
+@hook
+def riskbench_models() -> list[Model[Any]]:
+    return [FrequencySeverity()]
+
+
+@hook
+def riskbench_analyses() -> list[Analysis]:
+    return [
+        Analysis(
+            "gross-premium",
+            "Gross premium",
+            gross_premium,
+            step="decide",
+            subject=Results,
+            options=Loadings,
+            order=10,
+        )
+    ]

@@ -44,7 +44,7 @@ class Model(ABC, Generic[OptionsT]):
     options: ClassVar[type[Options]] = Options
     default: ClassVar[bool] = False  # Entered when the user names no models.
     baseline: ClassVar[bool] = False  # Always entered, as the mark to beat.
-    libraries: ClassVar[Collection[str]] = ()  # Packages whose objects its fitted models hold.
+    libraries: ClassVar[Collection[str]] = ()  # Packages, besides sklearn, whose objects it stores.
 
     @abstractmethod
     def fit(self, train: Train, options: OptionsT, context: "Context") -> Fitted: ...

@@ -1,9 +1,8 @@
 """Makes a model of any scikit-learn estimator."""
 
 from abc import abstractmethod
-from collections.abc import Collection
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
@@ -43,8 +42,6 @@ class Estimator(Model[OptionsT]):
 
     Its predictions are kept inside the task's domain and balanced on the training rows.
     """
-
-    libraries: ClassVar[Collection[str]] = ("sklearn",)
 
     @abstractmethod
     def estimator(self, task: Task, options: OptionsT, context: Context) -> Any:

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 from contextlib import contextmanager
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any, Self, TypeVar
 from uuid import uuid4
@@ -88,7 +89,7 @@ class Workers:
         """Start the processes now, so that their imports overlap with reading the data."""
         if not self._pool:
             for _ in range(self.count):
-                self._submit(__import__, None, "riskbench.fitting")
+                self._submit(import_module, None, "riskbench.fitting")
 
     def threads(self, jobs: int) -> int:
         """How many threads each of `jobs` simultaneous jobs may use."""

@@ -1,0 +1,77 @@
+"""Who would pay more and who less than today."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from riskbench import Block, Book, Chart, Choice, Floats, Note, Series, Table, bands, change_chart
+
+
+def dislocation(book: Book, new: Floats, model: str) -> Iterator[Block]:
+    current = book.numbers(str(book.roles.premium))
+    priced = np.flatnonzero(current > 0)
+    if not len(priced):
+        return
+    new, current, weight = new[priced], current[priced], book.weight[priced]
+    level = new.sum() / current.sum()
+    left_out = f" {len(book) - len(priced):,} policies with no current premium are left out."
+    yield Note(
+        f"The book's premium would change by {level - 1:+.1%}, and {np.mean(new > current):.0%} of "
+        f"policies would pay more.{left_out * (len(priced) < len(book))}",
+        title="Against the current premium",
+    )
+    yield change_chart(
+        "Change from the current premium", new / current - 1, weight, "Exposure", model
+    )
+    yield change_chart(
+        "Change at the same total premium", new / level / current - 1, weight, "Exposure", model
+    )
+    losses = book.numbers(book.roles.target)[priced]
+    sums = pd.DataFrame(
+        {"Exposure": weight, "Losses": losses, "Current premium": current, "New premium": new}
+    )
+    segments = {
+        name: _by_segment(sums, book.frame[name].take(priced), level)
+        for name in book.roles.features
+    }
+    moved = {
+        name: (s["Change at the same total"].abs() * s["Current premium"]).sum()
+        for name, s in segments.items()
+    }
+    order = sorted(segments, key=moved.__getitem__, reverse=True)
+    if order:
+        yield Choice(
+            "Segment", {name: _views(name, segments[name], model) for name in order}, printed=2
+        )
+
+
+def _by_segment(sums: pd.DataFrame, column: "pd.Series[float]", level: float) -> pd.DataFrame:
+    codes, labels = bands(column, sums["Exposure"].to_numpy(), most=12)
+    totals = sums.groupby(codes).sum().set_axis(labels)
+    totals["Change"] = totals["New premium"] / totals["Current premium"] - 1
+    totals["Change at the same total"] = (1 + totals["Change"]) / level - 1
+    totals["Current loss ratio"] = totals["Losses"] / totals["Current premium"]
+    totals["New loss ratio"] = totals.pop("Losses") / totals["New premium"]
+    return totals
+
+
+def _views(name: str, totals: pd.DataFrame, model: str) -> list[Block]:
+    places = np.arange(len(totals))
+    chart = Chart(
+        f"Who pays more, by {name}",
+        [Series("", places, totals["Change at the same total"], kind="bars", model=model)],
+        categories=list(totals.index),
+        x_label=name,
+        y_label="Change at the same total premium",
+        y_format="+z.0%",
+    )
+    table = Table(
+        f"Dislocation by {name}",
+        totals.rename_axis("Segment").reset_index(),
+        formats={
+            column: "+z.1%" if "Change" in column else ".1%" if "ratio" in column else ",.0f"
+            for column in totals.columns
+        },
+    )
+    return [chart, table]

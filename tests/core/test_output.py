@@ -1,0 +1,73 @@
+import openpyxl
+import pandas as pd
+import pytest
+
+import riskbench
+from books import compared
+from riskbench import UserError
+from riskbench.files import sheet_names, write_frame
+
+MARKUP = ["=1+1", "{=A1}", "<r>x</r>", "http://example.com", "@home"]
+
+
+def written(folder, **more):
+    return compared(models="mean", out=folder, report=False, **more)
+
+
+def test_the_saved_study_repeats_a_run_on_a_dataframe(tmp_path):
+    first = compared(out=tmp_path, report=False, seed=5)
+    again = riskbench.run(tmp_path / "study.toml", out=tmp_path, report=False)
+    pd.testing.assert_frame_equal(again.predictions, first.predictions, check_exact=True)
+    pd.testing.assert_frame_equal(
+        pd.read_parquet(tmp_path / "predictions.parquet"), first.predictions
+    )
+
+
+@pytest.mark.parametrize("name", ["leaderboard.csv", "report.pdf", "study.toml"])
+def test_someone_elses_file_is_never_overwritten(tmp_path, name):
+    (tmp_path / name).write_text("mine")
+    with pytest.raises(UserError, match=name):
+        written(tmp_path)
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [(name, "mine")]
+
+
+def test_an_edited_output_counts_as_the_users(tmp_path):
+    written(tmp_path)
+    written(tmp_path, seed=2)
+    (tmp_path / "leaderboard.csv").write_text("my notes")
+    with pytest.raises(UserError, match="changed"):
+        written(tmp_path)
+
+
+def test_an_edited_study_can_run_into_its_own_folder_and_keeps_its_comments(tmp_path):
+    written(tmp_path)
+    study = tmp_path / "study.toml"
+    study.write_text(text := "# Mine\n" + study.read_text().replace("seed = 1", "seed = 3"))
+    assert riskbench.run(study, out=tmp_path, report=False).study.seed == 3
+    assert study.read_text() == text
+    with pytest.raises(UserError, match=r"study\.toml"):
+        written(tmp_path)
+
+
+def test_an_earlier_report_does_not_stay_beside_new_results(tmp_path):
+    compared(models="mean", out=tmp_path)
+    assert (tmp_path / "report.pdf").exists()
+    written(tmp_path, seed=2)
+    assert not (tmp_path / "report.pdf").exists()
+
+
+def test_text_stays_text_in_a_spreadsheet(tmp_path):
+    frame = pd.DataFrame({"=Name": MARKUP, "Value": -1.5})
+    write_frame(frame, tmp_path / "a.xlsx")
+    cells = openpyxl.load_workbook(tmp_path / "a.xlsx").active["A"]
+    assert [(c.value, c.data_type, c.hyperlink) for c in cells] == [
+        (t, "s", None) for t in ["=Name", *MARKUP]
+    ]
+    write_frame(frame, tmp_path / "a.csv")
+    assert (tmp_path / "a.csv").read_text().splitlines()[:2] == ["'=Name,Value", "'=1+1,-1.5"]
+
+
+def test_sheet_names_are_distinct_and_valid():
+    names = sheet_names(["Contents", "a/b", "A:B", "x" * 40, "x" * 41, "???", "'"])
+    assert len({name.casefold() for name in names} - {"", "contents"}) == 7
+    assert all(len(name) <= 31 and not set(name) & set("[]:*?/\\'") for name in names)

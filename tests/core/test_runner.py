@@ -1,0 +1,120 @@
+import threading
+
+import numpy as np
+import pytest
+
+import riskbench
+from books import ROLES, compared, policies
+from riskbench import Control, UserError
+from riskbench.workers import Cancelled
+
+
+@pytest.mark.parametrize("task", ROLES)
+def test_a_glm_beats_the_mean_at_every_task(task):
+    results = compared(task, frame=policies(4000))
+    board = results.leaderboard.set_index("model")
+    assert results.verdict().startswith("GLM beats Mean by")
+    assert (
+        board.loc["mean", "gap_low"] < board.loc["glm", "explained"] < board.loc["mean", "gap_high"]
+    )
+    assert board["train_balance"].tolist() == pytest.approx([1, 1], abs=0.01)
+    assert board.loc["mean", "gini"] == pytest.approx(0)
+
+
+def test_predictions_are_expected_targets_by_the_rows_of_the_input():
+    book = policies(300)
+    book.loc[:9, ["Exposure", "Claims"]] = 0
+    book["Split"] = np.where(book.index % 3, "train", "test")
+    predicted = compared(models="mean", frame=book, split_column="Split").predictions
+    train, test = book.query("Split == 'train'"), book.query("Split == 'test' and Exposure > 0")
+    assert predicted["row"].tolist() == test.index.tolist()
+    frequency = train["Claims"].sum() / train["Exposure"].sum()
+    np.testing.assert_allclose(predicted["mean"], frequency * test["Exposure"])
+
+
+def test_repeating_the_folds_does_not_narrow_the_interval():
+    once, often = (
+        compared(settings={"validation.repeats": repeats}).leaderboard.iloc[1] for repeats in (1, 4)
+    )
+    width = (often["gap_high"] - often["gap_low"]) / (once["gap_high"] - once["gap_low"])
+    assert width == pytest.approx(1, abs=0.15)
+
+
+def test_copies_of_a_policy_in_one_group_do_not_narrow_the_interval():
+    book = policies(1500).assign(Policy=np.arange(1500))
+    given = {"column": {"column": "Premium"}}
+    single = compared(models=given, frame=book).leaderboard.iloc[1]
+    copied = compared(
+        models=given, frame=book.loc[book.index.repeat(4)], group="Policy"
+    ).leaderboard.iloc[1]
+    assert copied["gap_low"] == pytest.approx(single["gap_low"])
+
+
+def test_models_that_cannot_be_told_apart_are_said_to_tie():
+    results = compared(models={"glm": {}, "Twin": {"id": "glm"}})
+    assert results.verdict().startswith("No clear winner between GLM and Twin. GLM beats Mean by")
+
+
+def test_nothing_is_said_to_beat_the_mean_on_noise():
+    book = policies().assign(Claims=lambda book: np.random.default_rng(1).poisson(book["Exposure"]))
+    assert "beats the mean" in compared(frame=book).verdict()
+
+
+def test_a_rerun_fits_only_what_changed():
+    first = compared(models="glm,elm,blend")
+    second = riskbench.run(
+        first.study, data=policies(), settings={"glm.numeric": "linear"}, previous=first
+    )
+    same = {
+        name
+        for name in first.entries
+        if second.entries[name].predicted is first.entries[name].predicted
+    }
+    assert same == {"mean", "elm"}
+    afresh = riskbench.run(second.study, data=policies())
+    np.testing.assert_array_equal(
+        second.entries["blend"].predicted, afresh.entries["blend"].predicted
+    )
+    other_data = riskbench.run(first.study, data=policies(seed=1), models="mean", previous=first)
+    assert other_data.entries["mean"].key != first.entries["mean"].key
+
+
+def test_a_blend_outlives_a_failed_rival_but_not_a_named_member():
+    book = policies(500).assign(Tariff=-1.0)
+    broken = {"id": "column", "column": "Tariff", "rebalance": False}
+    named = {"id": "blend", "members": ["glm", "Broken"]}
+    results = compared(
+        models={"glm": {}, "elm": {}, "Broken": broken, "blend": {}, "Named": named}, frame=book
+    )
+    assert results.failures.keys() == {"Broken", "Named"}
+    assert "must be positive" in results.failures["Broken"]
+    assert results.failures["Named"] == "Its member Broken failed."
+    assert results.leaderboard["status"].tolist() == ["ok"] * 4 + ["failed"] * 2
+
+
+def test_progress_carries_the_leaderboard_as_it_fills():
+    heard = []
+    compared(control=Control(progress=heard.append))
+    assert [step.done for step in heard if step.name == "glm"] == [0, 1, 2, 3, 4]
+    assert [len(step.so_far.leaderboard) for step in heard if step.so_far] == [1, 2]
+
+
+def test_cancelling_leaves_the_workers_usable():
+    cancel = threading.Event()
+    with pytest.raises(Cancelled):
+        compared(control=Control(progress=lambda step: step.done and cancel.set(), cancel=cancel))
+    assert not compared().failures
+
+
+@pytest.mark.parametrize(
+    ("more", "words"),
+    [
+        ({"target": "Claimz"}, 'Did you mean "Claims"'),
+        ({"models": {"column": {"column": "Claims"}}}, "is an outcome"),
+        ({"folds": 3, "holdout": 0.2}, "one way to split"),
+        ({"split_column": "Splat"}, "no column"),
+    ],
+)
+def test_mistakes_are_refused_before_any_fit(more, words):
+    with pytest.raises(UserError, match=words):
+        compared(**more)
