@@ -1,14 +1,17 @@
 """The checked rows that models are fitted to and judged on."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from riskbench.arrays import Floats, Ints
+from riskbench.blocks import Action
 from riskbench.data.roles import Roles
+from riskbench.errors import UserError, require
 from riskbench.rows import Train
 from riskbench.schema import Schema
 from riskbench.tasks import Task
@@ -25,12 +28,34 @@ class Book:
     notes: tuple[str, ...]  # What reading and checking changed or left out.
     warnings: tuple[str, ...]
     control_totals: pd.DataFrame  # From the file to what is modelled, a row for each step.
+    left_out: Mapping[str, str] = field(default_factory=dict)  # Why a column is not a feature.
+    identifiers: tuple[str, ...] = ()
+    remedies: Mapping[str, Sequence[Action]] = field(default_factory=dict)  # By warning.
 
     def __len__(self) -> int:
         return len(self.frame)
 
     def numbers(self, column: str) -> Floats:
         return self.frame[column].to_numpy(dtype=float)
+
+    def amounts(self, column: str) -> Floats:
+        """A column that the user named, which must have a number on every row."""
+        values = self.frame[require(column, list(self.frame.columns), "column")]
+        if values.dtype.kind != "f":
+            raise UserError(f'"{column}" must hold numbers, but holds "{values.iloc[0]}".')
+        if blank := int(values.isna().sum()):
+            raise UserError(
+                f'"{column}" must have a number on every row, but {blank:,} have none. Filter '
+                f"them out, or derive the column again as fill(`{column}`, 0)."
+            )
+        return self.numbers(column)
+
+    def listing(self, columns: Mapping[str, ArrayLike]) -> pd.DataFrame:
+        """A figure or more for each row, after the columns that say which row it is."""
+        keys = dict.fromkeys([*self.identifiers, *filter(None, [self.roles.group])])
+        own = {name: self.frame[name] for name in keys}
+        given = {name: np.asarray(values) for name, values in columns.items()}
+        return pd.DataFrame({"Row": self.positions + 1} | own | given)
 
     @cached_property
     def weight(self) -> Floats:

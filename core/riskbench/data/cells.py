@@ -133,7 +133,9 @@ class Grid:
 
     def cropped(self, cells: str) -> Self:
         """The part named by a range such as B4:L14, B4:L or B:L."""
-        found = re.fullmatch(r"([A-Z]{1,3})(\d*):([A-Z]{1,3})(\d*)", re.sub(r"[$ ]", "", cells.upper()))
+        found = re.fullmatch(
+            r"([A-Z]{1,3})(\d*):([A-Z]{1,3})(\d*)", re.sub(r"[$ ]", "", cells.upper())
+        )
         if not found:
             raise UserError(f'source.range must look like B4:L14, but is "{cells}".')
         left, right = sorted(_position(found[part]) for part in (1, 3))

@@ -77,7 +77,9 @@ def _reading(cells: Cells, blank: Bools, kind: ColumnType | None) -> Readings | 
         return read_numbers(cells, blank)
     if kind == "date":
         dates, counted = read_dates(cells.texts), from_numbers(read_numbers(cells, blank).point)
-        return Dates(*(np.where(dates.either, d, counted) for d in (dates.day_first, dates.month_first)))
+        return Dates(
+            *(np.where(dates.either, d, counted) for d in (dates.day_first, dates.month_first))
+        )
     if kind or blank.all():
         return None
     # A few texts spare most columns of words the cost of being parsed whole.

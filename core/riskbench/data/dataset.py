@@ -21,6 +21,11 @@ class Entry:
     rows: int
     sums: Mapping[str, float]
 
+    @classmethod
+    def of(cls, step: str, frame: pd.DataFrame, sign: int = 1) -> Self:
+        numeric = [name for name in frame.columns if frame[name].dtype.kind == "f"]
+        return cls(step, sign * len(frame), {n: sign * float(frame[n].sum()) for n in numeric})
+
 
 @dataclass(frozen=True)
 class Dataset:
@@ -35,7 +40,7 @@ class Dataset:
     source: Source
     # The texts that stand where a column should have a number or a date, row for row.
     strays: pd.DataFrame = field(default_factory=pd.DataFrame)
-    changes: tuple[Entry, ...] = ()  # Since the file was read.
+    ledger: tuple[Entry, ...] = ()  # What was read, then each change.
     # For each column that a formula or a join made, the columns it came from.
     parents: Mapping[str, frozenset[str]] = field(default_factory=dict)
 
@@ -52,6 +57,9 @@ class Dataset:
     def noting(self, *notes: str) -> Self:
         return replace(self, notes=(*self.notes, *notes))
 
+    def entering(self, *entries: Entry) -> Self:
+        return replace(self, ledger=(*self.ledger, *entries))
+
     def having(self, name: str, values: Any) -> Self:
         """With a column added or replaced."""
         frame = self.frame.copy(deep=False)
@@ -62,8 +70,7 @@ class Dataset:
         """Leave rows out, entering them in the control totals."""
         if not dropped.any():
             return self
-        kept, gone = np.flatnonzero(~dropped), self.frame[dropped]
-        sums = {name: -float(gone[name].sum()) for name in gone if gone[name].dtype.kind == "f"}
+        kept = np.flatnonzero(~dropped)
         return replace(
             self,
             frame=self.frame.take(kept).reset_index(drop=True),
@@ -71,7 +78,7 @@ class Dataset:
             positions=self.positions[kept],
             strays=self.strays.reindex(kept).reset_index(drop=True),
             notes=(*self.notes, note) if note else self.notes,
-            changes=(*self.changes, Entry(step, -len(gone), sums)),  # type: ignore[arg-type]
+            ledger=(*self.ledger, Entry.of(step, self.frame[dropped], sign=-1)),
         )
 
     def spelled(self, names: Iterable[str]) -> Self:
@@ -89,7 +96,7 @@ class Dataset:
             self,
             frame=self.frame.rename(columns=new),
             strays=self.strays.rename(columns=new),
-            changes=tuple(replace(entry, sums=renamed(entry.sums)) for entry in self.changes),
+            ledger=tuple(replace(entry, sums=renamed(entry.sums)) for entry in self.ledger),
             parents=renamed(parents),
         )
 
@@ -103,4 +110,10 @@ def closest(name: str, columns: Iterable[Any]) -> str:
 def type_of(column: "pd.Series[Any]") -> ColumnType:
     if isinstance(column.dtype, pd.CategoricalDtype):
         return "factor"
-    return "number" if column.dtype.kind == "f" else "date" if column.dtype.kind == "M" else "identifier"
+    return (
+        "number"
+        if column.dtype.kind == "f"
+        else "date"
+        if column.dtype.kind == "M"
+        else "identifier"
+    )

@@ -17,7 +17,9 @@ MONTH_NAMES = (
     "jan|ene|gen", "feb|f[eé]v", "mar|mär|mrz|mrt|maa", "apr|avr|abr", "ma[yig]|mei",
     "jun|juin|giu", "jul|juil|lug", "aug|ao[uû]|ago", "se[pt]", "o[ckt]t|out", "nov", "d[eé][cz]|dic",
 )  # fmt: skip
-TIME = r"(?:(?:T|,? +)\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[AP]M)? ?(?:Z|UTC|GMT|[-+]\d\d:?\d*)?)?"
+TIME = (
+    r"(?:(?:T|,? +)\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[AP]M)? ?(?:Z|UTC|GMT|[-+]\d\d:?\d*)?)?"
+)
 PART = rf"\d{{1,4}}|{LETTER}{{3,}}"
 GAP = r"(?:st|nd|rd|th)?[-/., ]{0,2}"
 DATE = rf"(?P<a>{PART})(?P<gap>{GAP})(?P<b>{PART})(?P<next>{GAP})(?P<c>\d{{1,4}}){TIME}"

@@ -26,9 +26,13 @@ def decode(data: bytes, encoding: str | None, name: str) -> str:
             return data.decode(encoding)
         except (LookupError, UnicodeError):
             raise UserError(f'{name} cannot be read with source.encoding "{encoding}".') from None
-    # Tables are not prose, so neither odd symbols nor the look of a language may count.
+    # Scoring a table as prose garbles valid UTF-8, so next to nothing is sampled for scoring.
     best = from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1, language_threshold=1
+        data,
+        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        steps=1,
+        chunk_size=1,
+        preemptive_behaviour=False,
     ).best()
     if best is None or "\0" in (text := str(best))[:1000]:
         raise UserError(
@@ -124,6 +128,10 @@ def _lines(columns: list[Any], count: int) -> Any:
     """Each row's first line, given that a quoted cell may hold line breaks."""
     spans = np.ones(count, dtype=np.int64)
     for column in columns:
-        if any(b"\n" in chunk.buffers()[2].to_pybytes() for chunk in column.chunks if chunk.buffers()[2]):
+        if any(
+            b"\n" in chunk.buffers()[2].to_pybytes()
+            for chunk in column.chunks
+            if chunk.buffers()[2]
+        ):
             spans += pc.count_substring(column, "\n").fill_null(0).to_numpy()
     return np.cumsum(spans) - spans + 1

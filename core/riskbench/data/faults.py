@@ -1,7 +1,7 @@
 """Bad rows: each is named by its line, and dropped only on the user's word."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,8 @@ import pandas as pd
 
 from riskbench.arrays import Bools
 from riskbench.blocks import Action
+from riskbench.data.cells import Cells
+from riskbench.data.columns import type_columns
 from riskbench.data.dataset import Dataset
 from riskbench.data.source import setting
 from riskbench.data.table import line_list
@@ -31,6 +33,20 @@ class Fault:
         value = self.values.iloc[row]
         shown = f"{value:.10g}" if isinstance(value, float) else f'"{str(value)[:60]}"'
         return f"{self.rule}, but is {'blank' if pd.isna(value) else shown}"
+
+
+def as_numbers(dataset: Dataset, name: str) -> Dataset:
+    """With a column that must hold numbers read as numbers. Yes and no count as 1 and 0."""
+    column = dataset.column(name)
+    if column.dtype.kind == "f":
+        return dataset
+    codes, levels = pd.factorize(column, use_na_sentinel=False)
+    flags = {"true": 1, "yes": 1, "y": 1, "false": 0, "no": 0, "n": 0}
+    distinct = Cells.of_values([flags.get(str(level).lower(), level) for level in levels])
+    cells = replace(distinct, codes=distinct.codes[codes])
+    typed = type_columns({name: cells}, {name: "number"}, dataset.source, dataset.lines)
+    strays = pd.DataFrame({**dict(dataset.strays.items()), **typed.strays})
+    return replace(dataset.having(name, typed.columns[name]), strays=strays)
 
 
 def stray_faults(dataset: Dataset, names: Iterable[str], retype: bool = False) -> Iterator[Fault]:
@@ -75,6 +91,6 @@ def settle(dataset: Dataset, faults: Iterable[Fault], droppable: bool = True) ->
     if droppable and not bad.all():
         excluded = sorted({*dataset.source.exclude_lines, *lines[:SHOWN].tolist()})
         named = f"--exclude-lines {','.join(map(str, excluded))} or " * (len(lines) <= SHOWN)
-        message.append(f"Correct the file, or exclude them with {named}--drop-bad-rows.")
+        message.append(f"Correct the file, or exclude them ({named}--drop-bad-rows).")
         fixes.insert(0, setting("Drop the bad rows", "drop_bad_rows", True))
     raise UserError("\n".join(message), fixes)

@@ -17,7 +17,9 @@ from riskbench.data.functions import FUNCTIONS, among, compared, number, truth
 from riskbench.errors import UserError, require
 
 LONGEST = 200_000
-TOKENS = re.compile(r"""("[^"]*"|'[^']*')|`([^`]*)`|(<>|(?<![<>=!])=(?!=)|\^|\b(?:AND|OR|NOT|IN)\b)""")
+TOKENS = re.compile(
+    r"""("[^"]*"|'[^']*')|`([^`]*)`|(<>|(?<![<>=!])=(?!=)|\^|\b(?:AND|OR|NOT|IN)\b)"""
+)
 SPELLINGS = {"<>": "!=", "=": "==", "^": "**"}
 ARITHMETIC: dict[type, Callable[..., Any]] = {
     ast.Add: np.add, ast.Sub: np.subtract, ast.Mult: np.multiply, ast.Div: np.divide,
@@ -111,7 +113,9 @@ class _Walk:
                 join = operator.and_ if isinstance(node.op, ast.And) else operator.or_
                 return reduce(join, (truth(self.value(part)) for part in node.values))
             case ast.Compare():
-                pairs = zip([node.left, *node.comparators], node.ops, node.comparators, strict=False)
+                pairs = zip(
+                    [node.left, *node.comparators], node.ops, node.comparators, strict=False
+                )
                 return reduce(operator.and_, (self._compare(*pair) for pair in pairs))
             case ast.Call(func=ast.Name(id=name), keywords=[]):
                 function = FUNCTIONS[require(name.lower(), FUNCTIONS, "function")]
@@ -131,7 +135,9 @@ class _Walk:
     def _compare(self, left: ast.expr, op: ast.cmpop, right: ast.expr) -> Any:
         if isinstance(op, ast.In | ast.NotIn):
             members = ast.literal_eval(right)
-            found = among(self.value(left), members if isinstance(members, list | tuple | set) else [members])
+            found = among(
+                self.value(left), members if isinstance(members, list | tuple | set) else [members]
+            )
             return found if isinstance(op, ast.In) else ~found
         if type(op) not in COMPARISONS:
             raise UserError("Compare with ==, !=, <, <=, >, >= or in.")

@@ -30,7 +30,7 @@ def compared(compare: Callable[..., Any], left: Column, right: Column) -> Column
     if kinds == {"M", "O"}:
         left, right = (pd.to_datetime(side, format="ISO8601") for side in (left, right))
     elif kinds == {"O"}:
-        left, right = _words(left).str.lower(), _words(right).str.lower()
+        left, right = as_text(left).str.lower(), as_text(right).str.lower()
     elif kinds & {"M", "O"}:
         raise UserError(
             "A number compares only with a number. Put a level or a date in quotes, as in "
@@ -42,20 +42,22 @@ def compared(compare: Callable[..., Any], left: Column, right: Column) -> Column
 
 
 def among(values: Column, members: Iterable[object]) -> Column:
-    wanted = _words(pd.Series(list(members), dtype=object)).str.lower()
-    return _words(values).str.lower().isin(wanted).astype("boolean").mask(values.isna())
+    wanted = as_text(pd.Series(list(members), dtype=object)).str.lower()
+    return as_text(values).str.lower().isin(wanted).astype("boolean").mask(values.isna())
 
 
-def _words(values: Column) -> Column:
+def as_text(values: Column) -> Column:
     codes, distinct = pd.factorize(values)
-    words = [repr(v).removesuffix(".0") if isinstance(v, float) else str(v) for v in distinct.tolist()]
+    words = [
+        repr(v).removesuffix(".0") if isinstance(v, float) else str(v) for v in distinct.tolist()
+    ]
     words = [word.removesuffix(" 00:00:00") for word in words]
     return pd.Series(pd.array([*words, None], dtype="str")[codes], index=values.index)
 
 
 def _alike(*columns: Column) -> list[Column]:
     if any(column.dtype.kind == "O" for column in columns):
-        return [_words(column) for column in columns]
+        return [as_text(column) for column in columns]
     return [column if column.dtype.kind == "M" else number(column) for column in columns]
 
 
@@ -71,14 +73,14 @@ def _fill(values: Column, filler: Column) -> Column:
 
 def _group(values: Column, groups: Mapping[str, Any], rest: Column | None = None) -> Column:
     """Levels that no group lists keep their names, or take that of `rest`."""
-    words = _words(values)
+    words = as_text(values)
     names = {
         member: str(name)
         for name, members in groups.items()
-        for member in _words(pd.Series(members, dtype=object)).str.lower()
+        for member in as_text(pd.Series(members, dtype=object)).str.lower()
     }
     grouped = words.str.lower().map(names).astype("str")
-    return grouped.fillna(words if rest is None else _words(rest)).mask(words.isna())
+    return grouped.fillna(words if rest is None else as_text(rest)).mask(words.isna())
 
 
 def _band(values: Column, edges: Sequence[float]) -> Column:
@@ -115,9 +117,9 @@ FUNCTIONS: dict[str, Callable[..., Column]] = {
     "year": lambda dates: dates.dt.year,
     "quarter": lambda dates: dates.dt.quarter,
     "month": lambda dates: dates.dt.month,
-    "date": lambda text: pd.to_datetime(_words(text), format="ISO8601"),
-    "text": lambda *columns: reduce(lambda a, b: a + b, map(_words, columns)),
-    "left": lambda values, count: _words(values).str[: int(count.iloc[0])],
+    "date": lambda text: pd.to_datetime(as_text(text), format="ISO8601"),
+    "text": lambda *columns: reduce(lambda a, b: a + b, map(as_text, columns)),
+    "left": lambda values, count: as_text(values).str[: int(count.iloc[0])],
     "group": _group,
     "band": _band,
 }

@@ -18,7 +18,9 @@ DRESSED = (
     r"(?P<body>[\d.,](?:[\d.,' ]*\d)?\.?(?:e[-+]?\d+)?|-)(?P<shut>\)?)"
     rf"(?: ?(?P<after>%|{CURRENCY})| (?P<unit>{LETTER}(?:{LETTER}|[/.])*[23]?))? ?(?P<close>[-)]?)"
 )
-BODY = r"(?:(?:\d+|[1-9]\d{0,2}(?:[G' ]\d{3})+|[1-9]\d?(?:G\d\d)+G\d{3})(?:D\d*)?|D\d+)(?:e[-+]?\d+)?"
+BODY = (
+    r"(?:(?:\d+|[1-9]\d{0,2}(?:[G' ]\d{3})+|[1-9]\d?(?:G\d\d)+G\d{3})(?:D\d*)?|D\d+)(?:e[-+]?\d+)?"
+)
 MARKS = {"point": (r"\.", ","), "comma": (",", r"\.")}  # Decimal, then thousands.
 
 
@@ -71,7 +73,10 @@ def _plain(texts: Texts) -> Readings | None:
     except pa.ArrowInvalid:
         return None
     pointed = pc.match_substring(texts, ".").fill_null(False)
-    if matches(texts.filter(pointed)[:1000], r"[-+]?[1-9]\d{0,2}\.\d{3}").all() and pointed.true_count:
+    if (
+        matches(texts.filter(pointed)[:1000], r"[-+]?[1-9]\d{0,2}\.\d{3}").all()
+        and pointed.true_count
+    ):
         return None
     return Readings(values, np.where(pointed.to_numpy(zero_copy_only=False), np.nan, values))
 

@@ -84,7 +84,7 @@ class Opened:
                 limits.within(
                     size, limits.UNPACKED_BYTES, "bytes in an unpacked workbook", "Save it as CSV."
                 )
-            return CalamineWorkbook.from_filelike(io.BytesIO(self.data), load_merged_cells=False)
+            return CalamineWorkbook.from_filelike(io.BytesIO(self.data))
 
     @property
     def sheets(self) -> list[str]:
@@ -107,7 +107,9 @@ class Opened:
             grids = [self._sheet(name) for name in ([sheet] if sheet else self.sheets)]
             grids = [grid for grid in grids if grid.columns]
             if not grids:
-                raise UserError(f'The sheet "{sheet}" is empty.' if sheet else f"{self.name} is empty.")
+                raise UserError(
+                    f'The sheet "{sheet}" is empty.' if sheet else f"{self.name} is empty."
+                )
         else:
             grids = [self._text]
         if cells:  # A range on no named sheet means whichever sheets reach it.
@@ -115,18 +117,24 @@ class Opened:
         return grids
 
     def _frame_grids(self, frame: pd.DataFrame) -> list[Grid]:
-        """The top of a frame, which is all of it if it can be a triangle."""
-        worded = sum(not re.search(r"\d", str(name)) for name in frame.columns)
-        top = frame if worded < frame.shape[1] / 2 and frame.size < 2e6 else frame.head(100)
-        if self.given is not None and not isinstance(top.index, pd.RangeIndex):
-            top = top.reset_index(allow_duplicates=True) if top.index.names == [None] else top
-        columns = [Cells.of_values([name, *column.tolist()]) for name, column in top.items()]
-        return [Grid(columns, np.arange(len(top) + 1) + 1)] if columns else []
+        """A frame as cells, if it can be a triangle: one with periods for column names."""
+        if sum(bool(re.search(r"\d", str(name))) for name in frame) < 2 or frame.size > 2e6:
+            return []
+        if frame.index.names == [None] and not frame.index.equals(pd.RangeIndex(len(frame))):
+            frame = frame.reset_index(allow_duplicates=True)
+        columns = [Cells.of_values([name, *column.tolist()]) for name, column in frame.items()]
+        return [Grid(columns, np.arange(len(frame) + 1) + 1)]
 
     @cached_property
     def _text(self) -> Grid:
+        return self.text_grid()
+
+    def text_grid(self, most: int | None = None) -> Grid:
+        """Delimited text as cells: all of it, or the whole lines among its first characters."""
         source = self.source
         text = decode(self.data, source.encoding, self.name) if source.path else str(source.text)
+        if most and len(text) > most:
+            text = text[:most].rpartition("\n")[0]
         return split(text, source.separator)
 
     def _sheet(self, name: str) -> Grid:
@@ -134,7 +142,7 @@ class Opened:
         if name not in names:
             name = require({folded(n): n for n in names}.get(folded(name), name), names, "sheet")
         with self._intact("workbook"):
-            sheet = self._workbook.get_sheet_by_name(name)
+            sheet = self._workbook.get_sheet_by_name(name, load_merged_cells=False)
             height, width = (last + 1 for last in sheet.end or (0, 0))
             _check_size(height, width)
             limits.within(height * width, limits.SHEET_CELLS, "cells on a sheet", "Save it as CSV.")

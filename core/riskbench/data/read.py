@@ -10,8 +10,9 @@ import pyarrow as pa
 
 from riskbench.data.cells import Cells, Grid
 from riskbench.data.columns import type_columns
-from riskbench.data.dataset import Dataset, closest
-from riskbench.data.faults import Fault, settle, stray_faults
+from riskbench.data.dataset import Dataset, Entry, closest
+from riskbench.data.faults import Fault, as_numbers, settle, stray_faults
+from riskbench.data.joining import joined
 from riskbench.data.opening import Opened
 from riskbench.data.shaping import excluded, shaped
 from riskbench.data.source import ColumnType, Source, setting
@@ -28,9 +29,10 @@ def read_dataset(source: Source, frame: pd.DataFrame | None = None) -> Dataset:
 def dataset_of(opened: Opened) -> Dataset:
     dataset, source = _table(opened), opened.source
     if source.claims:
-        from riskbench.data.joining import joined
-
-        dataset = joined(dataset, source.claims)
+        file = source.claims
+        dialect = source.model_dump(include={"decimal", "dates", "encoding", "drop_bad_rows"})
+        claims = _table(Opened(Source(path=file.path, sheet=file.sheet, **dialect)))
+        dataset = joined(dataset, claims, file)
     return shaped(dataset)
 
 
@@ -61,20 +63,6 @@ def _respelt(texts: list[str], levels: list[str], source: Source) -> list[str]:
         alike[key(level)] = None if key(level) in alike else level
     exact = set(levels)
     return [text if text in exact else alike.get(key(text)) or text for text in texts]
-
-
-def as_numbers(dataset: Dataset, name: str) -> Dataset:
-    """With a column that must hold numbers read as numbers. Yes and no count as 1 and 0."""
-    column = dataset.column(name)
-    if column.dtype.kind == "f":
-        return dataset
-    codes, levels = pd.factorize(column, use_na_sentinel=False)
-    flags = {"true": 1, "yes": 1, "y": 1, "false": 0, "no": 0, "n": 0}
-    distinct = Cells.of_values([flags.get(str(level).lower(), level) for level in levels])
-    cells = replace(distinct, codes=distinct.codes[codes])
-    typed = type_columns({name: cells}, {name: "number"}, dataset.source, dataset.lines)
-    strays = pd.DataFrame({**dict(dataset.strays.items()), **typed.strays})
-    return replace(dataset.having(name, typed.columns[name]), strays=strays)
 
 
 def _table(opened: Opened, hints: Mapping[str, ColumnType] | None = None) -> Dataset:
@@ -116,7 +104,8 @@ def _table(opened: Opened, hints: Mapping[str, ColumnType] | None = None) -> Dat
         source=source,
         strays=pd.DataFrame(typed.strays | _infinite(native)),
     )
-    dataset = excluded(dataset if native else _without_bare_total(dataset))
+    dataset = dataset if native else _without_bare_total(dataset)
+    dataset = excluded(replace(dataset, ledger=(Entry.of("In the file", dataset.frame),)))
     overlong = found.overlong[dataset.positions]
     rule = f'the row has more cells than the header, perhaps from an unquoted "{separator}"'
     return settle(dataset, [Fault(overlong, rule)])
@@ -183,4 +172,4 @@ def _without_bare_total(dataset: Dataset) -> Dataset:
     if not any(summed) or np.mean(summed) < 0.5:
         return dataset
     note = f"Set aside as a total row: line {dataset.lines[-1]}."
-    return replace(dataset.without(dataset.positions == len(frame) - 1, "", note), changes=())
+    return dataset.without(dataset.positions == len(frame) - 1, "Total row", note)

@@ -31,3 +31,16 @@ class Roles(Options):
     def weight(self, task: TaskId) -> str | None:
         """The column that weights the rows. A claim task has none: exposure is a feature there."""
         return {"severity": self.counts, "claim": None}.get(task, self.exposure)
+
+    def outcomes(self) -> list[str]:
+        """The columns that are known only once the period is over."""
+        covers = [name for cover in self.covers for name in (cover.amount, cover.counts)]
+        return list(dict.fromkeys(filter(None, [self.target, self.counts, *covers])))
+
+    def amounts(self) -> list[str]:
+        """The columns that must hold numbers."""
+        return list(dict.fromkeys(filter(None, [self.exposure, *self.outcomes(), self.premium])))
+
+    def columns(self) -> list[str]:
+        """Every column with a role other than feature."""
+        return [*self.amounts(), *filter(None, [self.group])]

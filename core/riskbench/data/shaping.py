@@ -27,6 +27,10 @@ def excluded(dataset: Dataset) -> Dataset:
 
 
 def shaped(dataset: Dataset) -> Dataset:
+    if dataset.source.drop_duplicates:
+        again = dataset.frame.duplicated().to_numpy()
+        note = f"Dropped as duplicates: {line_list(dataset.lines[again])}."
+        dataset = dataset.without(again, "Duplicates", note)
     for name, text in dataset.source.derived.items():
         dataset = _derived(dataset, name, Formula(text, f"source.derived.{name}"))
     for text in dataset.source.filters:
@@ -43,6 +47,9 @@ def _derived(dataset: Dataset, name: str, formula: Formula) -> Dataset:
     parents = used.union(*(dataset.parents.get(column, ()) for column in used)) - {name}
     blank = int(values.isna().sum())
     note = f"{name} = {formula.text}" + f" (blank on {blank:,} rows)" * bool(blank)
+    if name in dataset.frame and dataset.frame[name].dtype.kind == values.dtype.kind == "f":
+        change = float(values.sum() - dataset.frame[name].sum())
+        dataset = dataset.entering(Entry(f"Formula for {name}", 0, {name: change}))
     return replace(
         dataset.having(name, values).noting(f"Derived {note}."),
         parents={**dataset.parents, name: parents},
@@ -70,5 +77,4 @@ def _capped(dataset: Dataset, name: str, limit: float) -> Dataset:
         f"{(excess > 0).sum():,} rows."
     )
     entry = Entry(f"{name} above {show(limit)}", 0, {name: -float(excess.sum())})
-    capped = dataset.having(name, values.clip(upper=limit)).noting(note)
-    return replace(capped, changes=(*dataset.changes, entry))
+    return dataset.having(name, values.clip(upper=limit)).noting(note).entering(entry)

@@ -60,6 +60,7 @@ class Source(Options):
     )
     exclude_lines: tuple[int, ...] = Field((), description="Lines of the file to leave out.")
     drop_bad_rows: bool = Field(False, description="Leave out every row that fails a check.")
+    drop_duplicates: bool = Field(False, description="Keep only the first of identical rows.")
     claims: ClaimsFile | None = Field(None, description="A claims file to join to the policies.")
     derived: dict[str, str] = Field(
         default_factory=dict, description="New columns by formula, such as log(Value)."

@@ -9,8 +9,7 @@ import pandas as pd
 from riskbench.arrays import Floats, Ints
 from riskbench.data import limits
 from riskbench.data.dataset import Dataset
-from riskbench.data.faults import Fault, settle, stray_faults
-from riskbench.data.read import as_numbers
+from riskbench.data.faults import Fault, as_numbers, settle, stray_faults
 from riskbench.data.source import setting
 from riskbench.errors import UserError, listed
 from riskbench.triangles.cumulating import (
@@ -30,7 +29,11 @@ def assembled(
 ) -> Triangles:
     """`candidates` are columns to offer as `by` if a cell turns out to have two rows."""
     amount = str(layout.paid or layout.incurred)
-    measures = {"paid": amount, "incurred": layout.paid and layout.incurred, "counts": layout.counts}
+    measures = {
+        "paid": amount,
+        "incurred": layout.paid and layout.incurred,
+        "counts": layout.counts,
+    }
     dataset = _checked(dataset, layout, [n for n in (*measures.values(), layout.premium) if n])
     origin, development = (Side.of(dataset, str(n)) for n in (layout.origin, layout.development))
     events = development.daily and layout.shape != "long"
@@ -50,13 +53,15 @@ def assembled(
     segment, segments = _segments(dataset, layout.by)
     shape = len(segments), len(placing.origins), len(placing.ages)
     limits.within(int(np.prod(shape)), limits.TRIANGLE_CELLS, "cells", "Use a coarser grain.")
-    cell = np.where(placing.age < 0, -1, (segment * shape[1] + placing.origin) * shape[2] + placing.age)
+    cell = np.where(
+        placing.age < 0, -1, (segment * shape[1] + placing.origin) * shape[2] + placing.age
+    )
     if not summed:
         _require_single(dataset, cell, amount, placing, layout, candidates, wide)
     elif layout.cumulative or (layout.cumulative is None and _snapshots(development)):
         raise UserError(
             f"Rows are added up only as payments, and those of {dataset.name} may be running "
-            "totals. If each is a payment, say so with --incremental (layout.cumulative).",
+            "totals. If each is a payment, say so (--incremental).",
             [choose("Each row is a payment", "cumulative", False)],
         )
     values = {role: _summed(dataset, name, cell, shape) for role, name in measures.items() if name}
@@ -87,7 +92,9 @@ def _checked(dataset: Dataset, layout: Layout, amounts: list[str]) -> Dataset:
         dataset = as_numbers(dataset, name)
     sides = [str(layout.origin), str(layout.development)]
     if len({*sides, *amounts, *layout.by}) < len([*sides, *amounts, *layout.by]):
-        raise UserError(f"Each column can serve once, but the layout names {listed([*sides, *amounts, *layout.by])}.")
+        raise UserError(
+            f"Each column can serve once, but the layout names {listed([*sides, *amounts, *layout.by])}."
+        )
     faults = list(stray_faults(dataset, [*sides, *amounts]))
     for name in sides:
         rule = f"{name} must be a period such as 2020, 2020 Q1, a date or a lag, like the others"
@@ -109,7 +116,9 @@ def _segments(dataset: Dataset, by: Sequence[str]) -> tuple[Ints, pd.DataFrame]:
     for name in by:
         column = segments[name]
         whole = column.dtype.kind == "f" and (column % 1 == 0).all()
-        segments[name] = column.astype("int64") if whole else column.astype("str").fillna("(missing)")
+        segments[name] = (
+            column.astype("int64") if whole else column.astype("str").fillna("(missing)")
+        )
     return codes, segments
 
 
@@ -133,12 +142,17 @@ def _require_single(
         f"Each cell must appear once, but origin {placing.origins[placing.origin[row]]} at lag "
         f"{placing.ages[placing.age[row]]} is on lines {listed(lines)}."
     )
-    if by := (list(candidates) if wide else telling_apart(dataset.frame[used], cell[used], candidates)):
+    if by := (
+        list(candidates) if wide else telling_apart(dataset.frame[used], cell[used], candidates)
+    ):
         by = [*layout.by, *by]
         fix = choose(f"A triangle for each {listed(by)}", "by", by)
-        raise UserError(f"{message} If these are different triangles, use --by {','.join(by)}.", [fix])
+        raise UserError(
+            f"{message} If these are different triangles, split them by {listed(by)} (--by {','.join(by)}).",
+            [fix],
+        )
     raise UserError(
-        f"{message} Correct the file, or leave one out with --exclude-lines. If the rows are "
+        f"{message} Correct the file, or leave one out (--exclude-lines {again}). If the rows are "
         'payments to be added up, set layout.shape to "payments".',
         [
             replace(setting(f"Leave out line {again}", "exclude_lines", again), append=True),

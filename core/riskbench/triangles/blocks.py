@@ -10,7 +10,8 @@ from riskbench.data.numbers import read_numbers
 from riskbench.data.table import SUMMARY
 from riskbench.triangles.periods import Period, read_periods, step_of
 
-MOST_CELLS = 2_000_000  # Past this, only the top of a sheet is searched for headers.
+MOST_CELLS = 2_000_000  # A larger sheet is a table.
+EMPTY = ("", "0", "-", "NA")
 NOT_DATA = rf"{SUMMARY}|.*(?:av[eg]|factor|ratio|ldf|cdf|prior|select|source|note|earlier).*"
 
 
@@ -35,11 +36,24 @@ class Block:
     def range(self) -> str:
         top = self.rows[0] if self.header is None else self.header
         left = self.columns[0] if self.side is None else self.side
-        return f"{self.grid.address(top, left)}:{self.grid.address(self.rows[-1], self.columns[-1])}"
+        return (
+            f"{self.grid.address(top, left)}:{self.grid.address(self.rows[-1], self.columns[-1])}"
+        )
 
     @property
     def place(self) -> str:
         return f"{self.sheet}!{self.range}" if self.sheet else self.range
+
+    @property
+    def triangular(self) -> bool:
+        """Whether it can pass for a triangle unasked: a book may have numbered columns too."""
+        cells = [[self.cells[row][column] for column in self.columns] for row in self.rows]
+        lengths = {len(re.sub("0+$", "", "".join("01"[c not in EMPTY] for c in r))) for r in cells}
+        whole = len(self.rows) <= 200 and len(self.columns) >= 0.6 * len(self.grid.columns)
+        labels = {self.cells[row][self.side or 0] for row in self.rows}
+        stairs = len(lengths) >= min(len(labels), len(self.columns)) / 2 + 0.5
+        named = len(self.grid.columns) - len(self.columns)
+        return len(labels) == len(self.rows) and (whole or stairs) or (stairs and named < 6)
 
     @property
     def label(self) -> str:
@@ -47,28 +61,41 @@ class Block:
 
 
 def find_blocks(grid: Grid, dates: str | None = None) -> list[Block]:
-    size = len(grid) * len(grid.columns)
-    if size > MOST_CELLS or not _has_header(grid, dates):
-        return _bare(grid, grid.head(len(grid))) if len(grid) < 2000 else []
-    cells = grid.head(len(grid))
     live = [number for number, column in enumerate(grid.columns) if column.filled.any()]
+    # A long table with no header of periods near its top is not worth searching.
+    long = len(grid) > 1000 and not any(_headers(grid.head(100), live, dates, []))
+    if long or len(grid) * len(grid.columns) > MOST_CELLS:
+        return []
+    cells, misses = grid.head(len(grid)), 0
     blocks: list[Block] = []
-    for row in range(len(cells) - 1):
-        busy = {c for block in blocks if block.rows[-1] >= row for c in block.columns}
-        free = [column for column in live if column not in busy]
-        for run in _runs(cells[row], free, dates, shortest=2 if len(live) < 4 else 3):
-            if block := _under(grid, cells, row, run, dates):
-                blocks.append(replace(block, title=_title(block, blocks)))
+    for row, run in _headers(cells, live, dates, blocks):
+        if block := _under(grid, cells, row, run, dates):
+            blocks.append(replace(block, title=_title(block, blocks)))
+        elif (misses := misses + 1) > 20:
+            break
     return blocks or _bare(grid, cells)
 
 
-def _has_header(grid: Grid, dates: str | None) -> bool:
-    """A long table with no run of periods near its top is not worth searching."""
-    live = [number for number, column in enumerate(grid.columns) if column.filled.any()]
-    return len(grid) < 1000 or any(any(_runs(row, live, dates, 3)) for row in grid.head(100))
+def _headers(
+    cells: Sequence[Sequence[str]], live: list[int], dates: str | None, found: list[Block]
+) -> Iterator[tuple[int, list[int]]]:
+    """Runs of periods outside the blocks `found` so far. Under a full row, they are data."""
+    for row in range(len(cells) - 1):
+        busy = {c for block in found if block.rows[-1] >= row for c in block.columns}
+        free = [column for column in live if column not in busy]
+        follows = not row or any(row - 1 in (b.rows[-1], *b.aside) for b in found)
+        above = {cells[row - 1][column] for column in free[1:]}
+        if not follows and len(above) > 1 and all(above):
+            continue
+        for run in _runs(cells[row], free, dates, shortest=2 if len(live) < 4 else 3):
+            above = {cells[row - 1][column] for column in run}
+            if follows or not all(above) or (len(above) == 1 and min(above)[0].isalpha()):
+                yield row, run
 
 
-def _runs(row: Sequence[str], live: list[int], dates: str | None, shortest: int) -> Iterator[list[int]]:
+def _runs(
+    row: Sequence[str], live: list[int], dates: str | None, shortest: int
+) -> Iterator[list[int]]:
     """The columns of each run of periods in order."""
     periods = dict(zip(live, read_periods([row[column] for column in live], dates), strict=True))
     for kind, group in groupby(live, lambda column: (p := periods[column]) and p.kind):
@@ -109,6 +136,8 @@ def _rows(
 ) -> tuple[list[int], list[int]]:
     """The rows of data under a header, and those set aside."""
     below = range(header + 1, len(cells))
+    if not any(read_periods([cells[row][side] for row in below[:8]], dates)):
+        return [], []
     periods: list[Period | None] = read_periods([cells[row][side] for row in below], dates)
     rows, aside, seen, names = [], [], set(), [cells[header][column] for column in run]
     for row, period in zip(below, periods, strict=True):
@@ -122,7 +151,9 @@ def _rows(
                 break
             rows.append(row)
             seen.add(key)
-        elif rows and rows[-1] == row - 1 and any(values) and re.search(r"\d", label) and not summary:
+        elif (
+            rows and rows[-1] == row - 1 and any(values) and re.search(r"\d", label) and not summary
+        ):
             rows.append(row)  # A mistyped label, which is then refused by its line.
         elif label or any(values):
             if rows and any(_runs(cells[row], run, dates, 3)):
@@ -165,7 +196,7 @@ def _bare(grid: Grid, cells: Sequence[Sequence[str]]) -> list[Block]:
         if column >= 0 and list(_runs(labels, list(range(len(rows))), None, len(rows))):
             side, columns = column, [other for other in columns if other != column]
             break
-    known = [[cells[row][column] not in ("", "0", "-", "NA") for column in columns] for row in rows]
+    known = [[cells[row][column] not in EMPTY for column in columns] for row in rows]
     lengths = [max((n for n, held in enumerate(row, 1) if held), default=0) for row in known]
     stairs = lengths == sorted(lengths, reverse=True) and len(set(lengths)) > 2
     return [Block(grid, cells, header, side, rows, columns)] if stairs else []

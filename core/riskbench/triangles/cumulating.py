@@ -17,8 +17,8 @@ def require_cumulative(values: Floats, name: str) -> None:
     if falls > 1 and falls >= FALLING_SHARE * pairs.sum():
         raise UserError(
             f"The values in {name} look incremental: {falls:,} of {pairs.sum():,} steps from one "
-            f"age to the next fall by more than {FALL:.0%}. Say which they are with --incremental "
-            "or --cumulative (layout.cumulative).",
+            f"age to the next fall by more than {FALL:.0%}. Say which they are (--incremental "
+            "or --cumulative).",
             [
                 choose("They are incremental", "cumulative", False),
                 choose("They are cumulative", "cumulative", True),
@@ -48,7 +48,9 @@ def last_real_diagonal(values: Floats, calendar: Ints, cumulative: bool) -> int:
     return max(int(calendar[held.any(axis=0)].max(initial=0)), begun) if cumulative else last
 
 
-def cumulated(increments: Floats, calendar: Ints, valuation: int, whole: bool) -> tuple[Floats, int]:
+def cumulated(
+    increments: Floats, calendar: Ints, valuation: int, whole: bool
+) -> tuple[Floats, int]:
     """Running totals up to the valuation, and how many blanks counted as no payment.
 
     Unless the file is `whole`, an origin with no rows in a segment stays unknown.

@@ -28,8 +28,9 @@ def complete(triangles: Triangles, dates: "pd.Series[Any]", layout: Layout) -> T
     stop = f"The payments stop on {last:%Y-%m-%d}, before the end of {period}"
     if layout.as_of is None:
         raise UserError(
-            f"{stop}, so the latest diagonal would be understated. Use --as-of {whole} "
-            f"(layout.as_of), or a finer --grain. If {period} is complete, use --as-of {period}.",
+            f"{stop}, so the latest diagonal would be understated. Value it at {whole} (--as-of "
+            f'"{whole}"), use a finer grain (--grain), or say that {period} is complete (--as-of '
+            f'"{period}").',
             [
                 choose(f"Value at {whole}", "as_of", whole),
                 choose("Develop by month", "development_grain", "month"),
@@ -71,7 +72,10 @@ def regrained(triangles: Triangles, layout: Layout) -> Triangles:
         return np.add.reduceat(taken, firsts, axis=1)
 
     first = None if start is None else start - lead * fine * per_origin
-    origins = [str(n + 1) if first is None else period_label(first + n * span, span) for n in range(len(firsts))]
+    origins = [
+        str(n + 1) if first is None else period_label(first + n * span, span)
+        for n in range(len(firsts))
+    ]
     premium = triangles.premium
     return replace(
         triangles,
@@ -84,5 +88,8 @@ def regrained(triangles: Triangles, layout: Layout) -> Triangles:
         ages_per_origin=span // months,
         months_per_age=months,
         first_valuation=None if first is None else first + (offset + 1) * fine - 1,
-        notes=(*triangles.notes, f"Regrouped into origins of {span} months, valued every {months}."),
+        notes=(
+            *triangles.notes,
+            f"Regrouped into origins of {span} months, valued every {months}.",
+        ),
     )

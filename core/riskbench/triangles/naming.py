@@ -53,15 +53,18 @@ def named(dataset: Dataset, layout: Layout) -> Layout:
     found = {"origin": layout.origin or origin, "development": layout.development or development}
     if not (layout.paid or layout.incurred):
         amounts = [n for n in free if dataset.types[n] == "number" and n not in found.values()]
+        kinds = _kinds(dataset, amounts)
         for role in ("paid", "incurred", "premium", "counts"):
-            found[role] = getattr(layout, role) or _one(role, amounts)
+            found[role] = getattr(layout, role) or _one(role, kinds)
         if not (found["paid"] or found["incurred"]):
             rest = [name for name in amounts if name not in found.values()]
             likely = [n for n in rest if re.search(r"amount|value|loss|claims|cum", words(n))]
             found["paid"] = (likely or rest)[0] if len(likely or rest) == 1 else None
     layout = layout.model_copy(update=found)
     needed = {"origin": layout.origin, "development": layout.development}
-    if absent := [k for k, v in {**needed, "paid": layout.paid or layout.incurred}.items() if not v]:
+    if absent := [
+        k for k, v in {**needed, "paid": layout.paid or layout.incurred}.items() if not v
+    ]:
         raise UserError(
             f"No triangle is laid out in {dataset.name}, so it needs a column each for origin, "
             f"development and amount. Name {listed([f'layout.{k} (--{k})' for k in absent])} from: "
@@ -70,8 +73,16 @@ def named(dataset: Dataset, layout: Layout) -> Layout:
     return layout
 
 
-def _one(role: str, amounts: list[str]) -> str | None:
-    found = sorted(name for name in amounts if measure_of(name) == role)
+def _kinds(dataset: Dataset, amounts: list[str]) -> dict[str, str]:
+    """Reported claims may be amounts or counts: counts are far smaller than what is paid."""
+    kinds = {name: measure_of(name) for name in amounts}
+    paid = max((dataset.frame[n].max() for n in amounts if kinds[n] == "paid"), default=0)
+    small = [n for n in amounts if kinds[n] == "incurred" and dataset.frame[n].max() < paid / 20]
+    return kinds | {name: "counts" for name in small if "report" in words(name)}
+
+
+def _one(role: str, kinds: dict[str, str]) -> str | None:
+    found = sorted(name for name, kind in kinds.items() if kind == role)
     if len(found) < 2:
         return found[0] if found else None
     if role == "paid":

@@ -36,7 +36,11 @@ FISCAL = re.compile(rf"(?:[^\W\d]+ ?)?{YEAR} ?[-/–] ?(?P<next>(?:19|20)?\d\d)"
 COUNT = re.compile(
     r"(?:(?P<before>[^\W\d]+)[ .:_]*){0,3}?\+? ?(?P<number>\d{1,4})(?:[.,]0+)? ?(?P<after>[^\W\d]*)\.?"
 )
-UNITS = {1: r"m|mos?|mths?|mn?ths?|months?|mois|monate?", 3: r"q|qtrs?|quarters?", 12: r"y|yrs?|years?|ans?"}
+UNITS = {
+    1: r"m|mos?|mths?|mn?ths?|months?|mois|monate?",
+    3: r"q|qtrs?|quarters?",
+    12: r"y|yrs?|years?|ans?",
+}
 
 
 @dataclass(frozen=True)
@@ -55,7 +59,9 @@ def read_periods(labels: Sequence[str], dates: str | None = None) -> list[Period
     labels = [" ".join(label.split()) for label in labels]
     found = [_period(label) for label in labels]
     fiscal = [_fiscal(label) for label in labels]
-    if sum(map(bool, fiscal)) > sum(bool(p and p.months == 1) and not f for p, f in zip(found, fiscal, strict=True)):
+    if sum(map(bool, fiscal)) > sum(
+        bool(p and p.months == 1) and not f for p, f in zip(found, fiscal, strict=True)
+    ):
         found = [year or period for year, period in zip(fiscal, found, strict=True)]
     rest = [n for n, label in enumerate(labels) if not found[n] and re.search(r"\d.*\d{2}", label)]
     for number, day in zip(rest, _days([labels[n] for n in rest], dates), strict=True):
@@ -89,8 +95,12 @@ def _period(label: str) -> Period | None:
             held = found.groupdict()
             part = int(held.get("part") or 1)
             if name := held.get("name"):
-                part = next(n for n, start in enumerate(MONTH_NAMES, 1) if re.match(start, name.lower()))
-            return Period("period", int(full_year(int(held["year"]))) * 12 + (part - 1) * span, span)
+                part = next(
+                    n for n, start in enumerate(MONTH_NAMES, 1) if re.match(start, name.lower())
+                )
+            return Period(
+                "period", int(full_year(int(held["year"]))) * 12 + (part - 1) * span, span
+            )
     if found := COUNT.fullmatch(label):
         word = (found["after"] or found["before"] or "").lower()
         unit = next((months for months, words in UNITS.items() if re.fullmatch(words, word)), 0)
@@ -130,4 +140,8 @@ def step_of(places: Sequence[int]) -> int | None:
     if not len(gaps):
         return 0
     step = int(gaps.min())
-    return step if not (gaps % step).any() and (gaps == step).mean() > 0.5 - (step == 1) * 0.2 else None
+    return (
+        step
+        if not (gaps % step).any() and (gaps == step).mean() > 0.5 - (step == 1) * 0.2
+        else None
+    )

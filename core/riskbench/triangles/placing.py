@@ -78,7 +78,9 @@ def by_labels(origin: Side, development: Side, known: Bools, layout: Layout) -> 
     first = int(origin.places.min())
     step = span or step
     row = (origin.places - first) // step
-    spelt = dict(zip(((p.place - first) // step for p in origin.periods), origin.labels, strict=True))
+    spelt = dict(
+        zip(((p.place - first) // step for p in origin.periods), origin.labels, strict=True)
+    )
     if origin.kind == "date" and all(period.ends_month for period in origin.periods):
         first -= span - 1
     elif span == 12 and origin.kind == "period":
@@ -112,7 +114,13 @@ def by_labels(origin: Side, development: Side, known: Bools, layout: Layout) -> 
 
 
 def _valued(
-    side: Side, row: Ints, origins: tuple[str, ...], first: int, span: int, known: Bools, layout: Layout
+    side: Side,
+    row: Ints,
+    origins: tuple[str, ...],
+    first: int,
+    span: int,
+    known: Bools,
+    layout: Layout,
 ) -> Placing:
     if not span:
         raise UserError(f"{side.name} holds dates or calendar periods, so the origins must too.")
@@ -168,7 +176,9 @@ def _require_whole(span: int, months: int) -> None:
 def _runs_by_calendar(origin: Ints, column: Ints) -> bool:
     """Whether numbered columns count calendar periods: each origin starts in its own."""
     starts = pd.Series(column).groupby(origin).min()
-    return len(starts) > 2 and bool((column >= origin).all() and (starts == starts.index).mean() > 0.6)
+    return len(starts) > 2 and bool(
+        (column >= origin).all() and (starts == starts.index).mean() > 0.6
+    )
 
 
 def _slope(row: Ints, age: Ints) -> int:

@@ -26,7 +26,12 @@ def read_triangles(source: Source, layout: Layout, frame: pd.DataFrame | None = 
             f"No triangle is laid out in {opened.name}. It needs a row of ages or periods, with a "
             "column of origins on its left. Give its cells as source.range (--range)."
         )
-    dataset = _spelled(dataset_of(opened), layout)
+    return from_table(dataset_of(opened), layout)
+
+
+def from_table(dataset: Dataset, layout: Layout) -> Triangles:
+    """From a row for each cell or payment."""
+    dataset = _spelled(dataset, layout)
     layout = named(dataset, layout)
     return assembled(dataset, layout, segment_candidates(dataset, layout))
 
@@ -42,7 +47,9 @@ def segment_candidates(dataset: Dataset, layout: Layout) -> list[str]:
     """The columns that might tell triangles apart: levels, then whole numbers."""
     taken = columns_of(layout)
     free = {name: kind for name, kind in dataset.types.items() if name not in taken}
-    whole = [n for n, kind in free.items() if kind == "number" and (dataset.frame[n] % 1 == 0).all()]
+    whole = [
+        n for n, kind in free.items() if kind == "number" and (dataset.frame[n] % 1 == 0).all()
+    ]
     return [*(name for name, kind in free.items() if kind == "factor"), *whole]
 
 

@@ -64,7 +64,9 @@ class Triangles:
     def diagonal_of(self, as_of: str) -> int:
         """The last diagonal known at the end of a period, or on a date."""
         as_of, diagonals = as_of.strip(), range(self.valuation + 1)
-        named = {origin: (n + 1) * self.ages_per_origin - 1 for n, origin in enumerate(self.origins)}
+        named = {
+            origin: (n + 1) * self.ages_per_origin - 1 for n, origin in enumerate(self.origins)
+        }
         named |= {self.diagonal_label(diagonal): diagonal for diagonal in diagonals}
         month = None if self.first_valuation is None else last_month(as_of)
         diagonal = named.get(as_of, -1)

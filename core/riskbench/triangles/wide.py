@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from riskbench.blocks import Action
 from riskbench.data.cells import Cells
 from riskbench.data.columns import type_columns
 from riskbench.data.dataset import Dataset, closest
@@ -16,7 +15,7 @@ from riskbench.data.source import ColumnType, setting
 from riskbench.data.table import line_list
 from riskbench.errors import UserError, require
 from riskbench.triangles.blocks import Block, find_blocks
-from riskbench.triangles.layout import Layout
+from riskbench.triangles.layout import Layout, choose
 from riskbench.triangles.naming import measure_of
 from riskbench.triangles.periods import read_periods
 
@@ -35,14 +34,12 @@ def only_block(blocks: list[Block], name: str, layout: Layout) -> Block:
     if len(blocks) == 1:
         return blocks[0]
     fixes = [setting(f"Read {block.label}", "range", block.place) for block in blocks[:12]]
-    incurred = [block for block in blocks if measure_of(block.title or block.sheet) == "incurred"]
-    if len(blocks) == 2 and len(incurred) == 1:
-        place = incurred[0].place
-        fixes.insert(0, Action("Read paid with incurred", ("layout", "incurred_block"), place))
+    if incurred := incurred_among(blocks):
+        fixes.insert(0, choose("Read paid with incurred", "incurred_block", incurred.place))
     found = [
-        f"  {block.title or 'Untitled'}: "
+        f"  {block.title or 'Untitled'}, {block.range} ("
         + f'--sheet "{block.sheet}" ' * bool(block.sheet)
-        + f"--range {block.range}"
+        + f"--range {block.range})"
         for block in blocks[:40]
     ]
     raise UserError(
@@ -53,6 +50,12 @@ def only_block(blocks: list[Block], name: str, layout: Layout) -> Block:
         ]),
         fixes,
     )  # fmt: skip
+
+
+def incurred_among(blocks: list[Block]) -> Block | None:
+    """The incurred block, where there are just that and a paid one."""
+    kinds = {measure_of(block.title) or measure_of(block.sheet): block for block in blocks}
+    return kinds["incurred"] if len(blocks) == 2 and set(kinds) == {"paid", "incurred"} else None
 
 
 def melted(opened: Opened, block: Block, layout: Layout) -> tuple[Dataset, Layout]:
@@ -72,11 +75,15 @@ def melted(opened: Opened, block: Block, layout: Layout) -> tuple[Dataset, Layou
 def _with_block(dataset: Dataset, opened: Opened, place: str, layout: Layout, role: str) -> Dataset:
     blocks, name = blocks_of(opened, place), role.capitalize()
     if len(blocks) != 1:
-        raise UserError(f'layout.{role}_block must hold one triangle, but "{place}" has {len(blocks)}.')
+        raise UserError(
+            f'layout.{role}_block must hold one triangle, but "{place}" has {len(blocks)}.'
+        )
     other, by, _ = _cells(opened, blocks[0], layout.model_copy(update={"premium": None}), name)
     keys = [*by, ORIGIN, DEVELOPMENT]
     if not other.frame[keys].astype(str).equals(dataset.frame[keys].astype(str)):
-        raise UserError(f"The {role} triangle at {place} must have the same origins and ages as the first.")
+        raise UserError(
+            f"The {role} triangle at {place} must have the same origins and ages as the first."
+        )
     strays = pd.DataFrame({**dict(dataset.strays.items()), **dict(other.strays.items())})
     dataset = dataset.having(name, other.frame[name]).noting(f"{name}: {blocks[0].label}.")
     return replace(dataset, strays=strays)
@@ -86,8 +93,13 @@ def _cells(
     opened: Opened, block: Block, layout: Layout, measure: str
 ) -> tuple[Dataset, tuple[str, ...], str | None]:
     grid, cells, rows = block.grid, block.cells, np.array(block.rows)
-    across = [str(n + 1) if block.header is None else cells[block.header][c] for n, c in enumerate(block.columns)]
-    down = [str(n + 1) if block.side is None else cells[r][block.side] for n, r in enumerate(block.rows)]
+    across = [
+        str(n + 1) if block.header is None else cells[block.header][c]
+        for n, c in enumerate(block.columns)
+    ]
+    down = [
+        str(n + 1) if block.side is None else cells[r][block.side] for n, r in enumerate(block.rows)
+    ]
     corner = "" if block.header is None or block.side is None else cells[block.header][block.side]
     flipped = layout.shape == "transposed" or (not layout.shape and _flipped(down, across, corner))
     sides = [down * len(across), [label for label in across for _ in down]]
@@ -99,7 +111,9 @@ def _cells(
     }
     types: dict[str, ColumnType] = {ORIGIN: "factor", DEVELOPMENT: "factor", measure: "number"}
     named = _neighbours(block)
-    by = tuple(require(closest(name, named), named, "column beside the triangle") for name in layout.by)
+    by = tuple(
+        require(closest(name, named), named, "column beside the triangle") for name in layout.by
+    )
     for name in by:  # A pivot table names each segment on its first row alone.
         words = pd.Series([cells[row][named[name]] or None for row in rows]).ffill()
         columns[name], types[name] = Cells.of_values(words.tolist() * len(across)), "factor"
@@ -131,7 +145,9 @@ def _cells(
 
 
 def segment_columns(block: Block) -> list[str]:
-    """The named columns on the left of the labels, which may tell triangles apart."""
+    """The named columns on the left of the labels, if those repeat."""
+    if len({block.cells[row][block.side or 0] for row in block.rows}) == len(block.rows):
+        return []
     return [name for name, column in _neighbours(block).items() if column < (block.side or 0)]
 
 

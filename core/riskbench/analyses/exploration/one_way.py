@@ -1,0 +1,134 @@
+"""Observed experience by one column at a time."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from riskbench.analyses.exploration.columns import MOST_VIEWS
+from riskbench.arrays import Floats, Ints
+from riskbench.banding import bands
+from riskbench.blocks import Block, Chart, Choice, Series, Table
+from riskbench.data.book import Book
+from riskbench.data.guessing import guess_roles
+from riskbench.errors import require
+from riskbench.options import ColumnName, Options
+
+
+class OneWayOptions(Options):
+    bands: int = Field(12, ge=2, le=50, description="The most bands or levels to show.")
+    amount: ColumnName | None = Field(
+        None, description="Claim amounts, for severity and loss ratio beside a frequency."
+    )
+
+
+@dataclass(frozen=True)
+class Measure:
+    """A ratio of two sums."""
+
+    name: str
+    axis: str
+    top: Floats
+    bottom: Floats
+    bottom_name: str
+    format: str = ""
+
+    def by(self, codes: Ints, size: int) -> tuple[Floats, Floats, Floats]:
+        """Each band's ratio, the half-width of its 95% interval, and its denominator.
+
+        The variance of a ratio R of sums is Σ(y − Rx)² / (Σx)²: Cochran (1977), section 6.3.
+        """
+        top, bottom = (np.bincount(codes, values, size) for values in (self.top, self.bottom))
+        rows = np.bincount(codes, self.bottom != 0, size)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            ratio = np.where(bottom > 0, top / bottom, np.nan)
+            squares = np.bincount(codes, (self.top - ratio[codes] * self.bottom) ** 2, size)
+            half = 1.96 * np.sqrt(squares * rows / (rows - 1)) / bottom
+        return ratio, np.where((rows > 1) & (top != 0), half, np.nan), bottom.astype(float)
+
+
+def measures(book: Book, amount: str | None = None) -> list[Measure]:
+    """The task's own rate first, then whichever others the book's columns allow."""
+    roles, task = book.roles, book.task
+    target, weight = book.numbers(roles.target), book.weight
+    if task.id == "regression":
+        label = "Weight" if roles.exposure else "Rows"
+        return [Measure(f"Mean {roles.target}", roles.target, target * weight, weight, label)]
+    if task.id == "claim":
+        return [Measure(task.label, task.rate_label, book.rate, weight, "Policies", ".1%")]
+    counts = book.numbers(roles.counts) if roles.counts else None
+    amounts: Floats | None = target
+    if task.id == "frequency":
+        if amount is None and (guess := guess_roles(book.frame, "severity")[1]):
+            amount = guess["target"] if guess.get("counts") == roles.target else None
+        counts, amounts = target, _known(book, amount) if amount else None
+    if task.id == "severity":
+        return [Measure("Severity", task.rate_label, target, weight, "Claims")]
+    found, per = {}, "unit of exposure" if roles.exposure else "policy"
+    exposure = "Exposure" if roles.exposure else "Policies"
+    if counts is not None:
+        found["frequency"] = Measure("Frequency", f"Claims per {per}", counts, weight, exposure)
+    if amounts is not None:
+        if counts is not None:
+            found["severity"] = Measure(
+                "Severity", f"{amount or roles.target} per claim", amounts, counts, "Claims"
+            )
+        found["pure-premium"] = Measure(
+            "Pure premium", f"{amount or roles.target} per {per}", amounts, weight, exposure
+        )
+        if roles.premium:
+            premium = _known(book, roles.premium)
+            priced = amounts * (premium != 0)
+            found["ratio"] = Measure(
+                "Loss ratio", "Losses over premium", priced, premium, "Premium", ".0%"
+            )
+    return [found.pop(task.id), *found.values()]
+
+
+def _known(book: Book, name: str) -> Floats:
+    column = book.frame[require(name, list(book.frame.columns), "column")]
+    return column.fillna(0).to_numpy() if column.dtype.kind == "f" else book.amounts(name)
+
+
+def one_ways(book: Book, options: OneWayOptions) -> Iterator[Block]:
+    shown, views, strength = measures(book, options.amount), {}, {}
+    for name in book.roles.features[:MOST_VIEWS]:
+        codes, labels = bands(book.frame[name], book.weight, options.bands)
+        table = pd.DataFrame({"Rows": np.bincount(codes, minlength=len(labels))})
+        formats, charts = {}, []
+        for measure in shown:
+            ratio, half, bottom = measure.by(codes, len(labels))
+            table[measure.bottom_name], table[measure.name] = bottom, ratio
+            formats[measure.name] = measure.format
+            charts.append(_chart(name, labels, measure, ratio, half, bottom))
+            overall = measure.top.sum() / measure.bottom.sum()
+            strength.setdefault(name, np.nansum(bottom * (ratio - overall) ** 2))
+        table.insert(0, f"{name} " if name in table else name, labels)
+        views[name] = [*charts, Table(f"Experience by {name}", table, formats=formats)]
+    if views:  # The report prints the factors that matter most.
+        ranked = sorted(views, key=lambda name: -strength[name])
+        yield Choice(
+            "Factor", {name: views[name] for name in ranked}, printed=4 if len(shown) < 2 else 2
+        )
+
+
+def _chart(
+    name: str, labels: list[str], measure: Measure, ratio: Floats, half: Floats, bottom: Floats
+) -> Chart:
+    x, overall = np.arange(len(labels)), measure.top.sum() / measure.bottom.sum()
+    low = np.maximum(ratio - half, 0 if measure.top.min() >= 0 else -np.inf)
+    return Chart(
+        f"{measure.name} by {name}",
+        [
+            Series("Observed", x, ratio, kind="points", actual=True, low=low, high=ratio + half),
+            Series("Whole book", [0, len(labels) - 1], [overall] * 2, kind="guide"),
+        ],
+        x_label=name,
+        y_label=measure.axis,
+        y_format=measure.format,
+        categories=labels,
+        exposure=Series(measure.bottom_name, x, bottom, kind="bars"),
+        caption="Whiskers are 95% intervals. Other factors are not allowed for.",
+    )

@@ -1,0 +1,166 @@
+"""What a user should know about a book before trusting a fit, with the edits that would help."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+
+from riskbench.blocks import Action
+from riskbench.data.dataset import Dataset
+from riskbench.data.features import Screened
+from riskbench.data.names import CODE, IDENTIFIER, POLICY, suggests
+from riskbench.data.roles import Roles
+from riskbench.data.source import setting
+from riskbench.data.table import line_list
+from riskbench.errors import listed
+from riskbench.formats import show
+from riskbench.tasks import Task
+
+Caution = tuple[str, Sequence[Action]]
+MANY_LEVELS, THIN_ROWS, FEW_CLAIMS = 100, 5, 50
+
+
+def cautions(
+    dataset: Dataset, task: Task, roles: Roles, screen: Screened
+) -> dict[str, Sequence[Action]]:
+    return dict([
+        *_leaks(screen),
+        *_repeats(dataset, roles, screen),
+        *_outcomes(dataset, task, roles),
+        *_features(dataset.frame, screen.features),
+    ])  # fmt: skip
+
+
+def repeated_policy(frame: pd.DataFrame, identifiers: Sequence[str]) -> str | None:
+    """The identifier that stands on several rows, as a policy does over its years."""
+    likely = [name for name in identifiers if suggests(name, POLICY)]
+    likely = likely or [name for name in identifiers if suggests(name, IDENTIFIER)]
+    return next((name for name in likely if not frame[name].dropna().is_unique), None)
+
+
+def _leaks(screen: Screened) -> Iterator[Caution]:
+    for kept in (False, True):
+        leaks = {
+            n: why for n, why in sorted(screen.leaks.items()) if (n in screen.features) == kept
+        }
+        if leaks and kept:
+            yield (
+                f"The features include {listed(leaks, 30)}, which would not be known in advance. "
+                "The scores will flatter every model.",
+                [
+                    Action(f"Leave out {name}", ("roles", "ignore"), name, append=True)
+                    for name in leaks
+                ],
+            )
+        elif leaks:
+            yield (
+                f"Left out for giving the target away: {listed(leaks, 30)}. To use one anyway, "
+                "list it among the features (--features).",
+                [],
+            )
+    if not screen.features:
+        yield "No column can serve as a feature, so models can predict only the mean.", []
+
+
+def _repeats(dataset: Dataset, roles: Roles, screen: Screened) -> Iterator[Caution]:
+    frame = dataset.frame
+    policy = repeated_policy(frame, screen.identifiers)
+    if policy and not roles.group:
+        yield (
+            f"{policy} repeats: {len(frame):,} rows hold {frame[policy].nunique():,} values. Group "
+            f'by it (--group "{policy}"), or models will be judged on policies they have seen.',
+            [Action(f"Keep each {policy} together", ("roles", "group"), policy)],
+        )
+    # Like risks give like rows, so with no identifier only a row full of detail is suspect.
+    detailed = not policy and not any(frame[n].is_unique for n in screen.identifiers)
+    detailed = detailed and frame.iloc[:2000].duplicated().mean() < 0.5
+    if policy or detailed:
+        suspects = frame[frame[policy].duplicated(keep=False)] if policy else _twins(frame)
+        again = suspects.index[suspects.duplicated()]
+        if len(again):
+            yield (
+                f"{len(again):,} of the rows repeat an earlier one in every column: "
+                f"{line_list(dataset.lines[again])}. If they are duplicates, set "
+                "source.drop_duplicates.",
+                [setting("Drop the duplicates", "drop_duplicates", True)],
+            )
+
+
+def _twins(frame: pd.DataFrame) -> pd.DataFrame:
+    """The rows whose numbers may all be those of another row."""
+    numeric = [name for name in frame.columns if frame[name].dtype.kind == "f"]
+    mixed = sum(frame[name].fillna(-1) * np.sqrt(n + 2.1) for n, name in enumerate(numeric))
+    return frame[pd.Series(mixed).duplicated(keep=False)]
+
+
+def _outcomes(dataset: Dataset, task: Task, roles: Roles) -> Iterator[Caution]:
+    frame, target = dataset.frame, dataset.frame[roles.target]
+    if task.id == "regression":
+        return
+    if roles.exposure and 0 < (long := frame[roles.exposure] > 1.01).mean() < 0.02:
+        name = roles.exposure
+        yield (
+            f"{name} is nearly always at most 1, but reaches {show(frame[name].max())} and is "
+            f"above 1 on {line_list(dataset.lines[long])}.",
+            [Action(f"Cap {name} at 1", ("source", "caps", name), 1)],
+        )
+    if task.id == "frequency" and (target % 1 > 0).any():
+        yield f"{roles.target} is not always a whole number. Frequency expects claim counts.", []
+    if (claims := int((target > 0).sum())) < FEW_CLAIMS:
+        yield f"Only {claims} rows have claims, which is too few to tell models apart.", []
+    elif task.id in ("severity", "pure-premium") and (share := target.max() / target.sum()) > 0.05:
+        limit = float(f"{target[target > 0].quantile(0.995):.2g}")
+        yield (
+            f"The largest row holds {share:.0%} of {roles.target}, so it can decide a comparison. "
+            "Consider a cap (source.caps).",
+            [Action(f"Cap at {show(limit)}", ("source", "caps", roles.target), limit)],
+        )
+    if roles.counts and (uncounted := (frame[roles.counts] == 0) & (target > 0)).any():
+        lines = line_list(dataset.lines[uncounted])
+        yield f"{roles.target} is above zero with no {roles.counts} on {lines}.", []
+    if roles.premium and (unpriced := ~(frame[roles.premium] > 0)).any():
+        yield (
+            f"{roles.premium} is blank, zero or negative on {line_list(dataset.lines[unpriced])}.",
+            [],
+        )
+    if roles.covers:
+        total = sum(frame[cover.amount] for cover in roles.covers)
+        if (apart := ~np.isclose(total, target, atol=len(roles.covers))).any():
+            yield (
+                f"The covers do not add up to {roles.target} on {line_list(dataset.lines[apart])}.",
+                [],
+            )
+
+
+def _features(frame: pd.DataFrame, features: Sequence[str]) -> Iterator[Caution]:
+    many, thin, blank, coded = [], [], [], []
+    for name in features:
+        column = frame[name]
+        if column.dtype.kind == "O":
+            rows = column.value_counts()
+            rows = rows[rows > 0]
+            if len(rows) > MANY_LEVELS:
+                many.append(f"{name} ({len(rows):,})")
+            elif few := int((rows < THIN_ROWS).sum()):
+                thin.append(f"{name} ({few} of {len(rows)})")
+        elif column.dtype.kind == "f" and is_code(column):
+            coded.append(name)
+        if (share := column.isna().mean()) > 0.2:
+            blank.append(f"{name} ({share:.0%})")
+    if many:
+        yield f"Factors with very many levels, which may be better grouped: {listed(many)}.", []
+    if thin:
+        yield f"Factors with levels of fewer than {THIN_ROWS} rows: {listed(thin)}.", []
+    if blank:
+        yield f"Features that are often blank: {listed(blank)}.", []
+    if coded:
+        yield (
+            f"Read as numbers, though they may be codes: {listed(coded)}. To change one, set "
+            'source.types.NAME to "factor".',
+            [Action(f"Read {n} as a factor", ("source", "types", n), "factor") for n in coded],
+        )
+
+
+def is_code(column: "pd.Series[float]") -> bool:
+    """Whether numbers seem to name places or classes, rather than measure anything."""
+    return suggests(str(column.name), CODE) and not (column % 1 > 0).any() and column.nunique() > 2
