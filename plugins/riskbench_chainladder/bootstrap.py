@@ -23,6 +23,8 @@ from riskbench import (
 CELL_DRAWS = 30_000_000  # The work that the automatic number of draws aims at.
 LEAST_BASE = 0.5  # A resampled factor's denominator keeps this share of its fitted size.
 FIGURES = ("Simulated mean", "Simulation error of the mean", "Dispersion", "Draws")
+WILDEST = 10  # Ultimates. A standard error past this comes from a few runaway draws.
+ERRATIC = "The payments are too erratic: resampled triangles give no stable range."
 TOO_FEW = "It has no more cells than parameters, so there are no residuals to resample."
 
 
@@ -58,6 +60,8 @@ class Bootstrap(ReservingMethod[BootstrapOptions]):
                 se[at], totals[at] = fit.simulate(draws, np.random.default_rng([context.seed, at]))
                 dispersion[at] = fit.dispersion
         total_se = totals.std(axis=1, ddof=1)
+        erratic = total_se > WILDEST * np.abs(pattern.completed[..., ages - 1]).sum(axis=1)
+        unsuitable |= dict.fromkeys(np.flatnonzero(erratic).tolist(), ERRATIC)
         figures = [totals.mean(axis=1), total_se / draws**0.5, dispersion, np.full(count, draws)]
         exhibit = Exhibit(
             "The simulation",

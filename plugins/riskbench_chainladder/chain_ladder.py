@@ -58,7 +58,7 @@ def factor_exhibit(pattern: Pattern, triangles: Triangles) -> Exhibit:
             "Link ratios": pattern.used.sum(axis=1).astype(float),
         },
         caption="Sigma is Mack's measure of how far the link ratios scatter round their factor.",
-        formats={"Factor": ".4f", "To ultimate": ".4f"},
+        formats={"Factor": ".4f", "To ultimate": ".4f", "Sigma": ",.3f"},
     )
 
 
@@ -74,4 +74,5 @@ def _one_year(pattern: Pattern, triangles: Triangles, se: Floats, total_se: Floa
         },
         caption="How far the estimate may move in the next year (Merz and Wüthrich), beside how "
         "far the outcome may lie from it (Mack).",
+        total_row=True,
     )

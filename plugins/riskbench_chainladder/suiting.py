@@ -14,14 +14,14 @@ def warnings(pattern: Pattern, triangles: Triangles) -> list[tuple[int, str]]:
     growing = np.take_along_axis(pattern.to_ultimate, pattern.age, axis=1) != 1
     stuck = (pattern.latest == 0) & growing & ~np.isnan(pattern.values).all(axis=2)
     needed = (pattern.ahead & (pattern.latest != 0)[..., None]).any(axis=1)[:, :steps]
-    blind = needed & ~pattern.weights.any(axis=1) & (pattern.factors[:, :steps] == 1)
+    blind = needed & ~pattern.weights.any(axis=1) & ~pattern.by_hand
     origins, ages = np.array(triangles.origins), np.array(triangles.ages[:-1])
     return [
         (
             segment,
             f"Chain ladder cannot project {listed(origins[stuck[segment]].tolist())}: the latest "
-            "amount is zero, so the reserve is too. Bornhuetter-Ferguson or Cape Cod can, from a "
-            "prior or the premium.",
+            "amount is zero, so the reserve is too. Bornhuetter-Ferguson can, from a prior, and "
+            "so can Cape Cod or Level Cape Cod.",
         )
         for segment in np.flatnonzero(stuck.any(axis=1)).tolist()
     ] + [

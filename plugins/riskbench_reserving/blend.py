@@ -60,10 +60,8 @@ class Blend(ReservingMethod[BlendOptions]):
         payments = forecasts.blended(weights)
         last = forecasts.ahead & (np.arange(len(triangles.ages)) == len(triangles.ages) - 1)
         reserve, scale = payments[..., -1].sum(axis=1), forecasts.total_scale(weights, last)
-        # No scale at all is no evidence, rather than certainty.
-        unknown = np.where((scale == 0) & (reserve != 0), np.nan, 1)
-        quantiles = skewed(standard, reserve, scale) * unknown[:, None]
-        stretch = standard.std() * forecasts.drift(weights, last) * unknown
+        quantiles = skewed(standard, reserve, scale)
+        stretch = standard.std() * forecasts.drift(weights, last)
         first = context.project(context.members[0]).unsuitable
         exhibit = Exhibit(
             "The blend's members",

@@ -8,6 +8,7 @@ import numpy as np
 from riskbench import Bools, Floats, ReservingContext, divide
 
 CORRELATION = 0.25  # Between origins. It sets only the shape of the scale; back-tests set its size.
+REACH = 1.0  # As a multiple of the median reserve plus a typical origin's latest amount.
 
 
 @dataclass(frozen=True)
@@ -27,11 +28,14 @@ class Forecasts:
         ahead = np.arange(ages) > pattern.age[..., None]
         completed = np.stack([member.completed[..., :ages] for member in members])
         errors = [member.se[..., :ages] for member in members if member.se is not None]
-        given = np.stack([np.zeros(ahead.shape), *errors])
+        given = np.stack([np.full(ahead.shape, np.nan), *errors])
         logs, count = np.log(np.where(given > 0, given, 1)).sum(axis=0), (given > 0).sum(axis=0)
+        typical = np.where(
+            np.isnan(given).all(axis=0), np.nan, np.exp(divide(logs, count, -np.inf))
+        )
         return cls(
             np.where(ahead, completed - pattern.latest[..., None], completed[..., -1:] * 0),
-            np.exp(divide(logs, count, -np.inf)),
+            typical,
             pattern.latest,
             ahead,
             context.triangles.months_per_age / 12,
@@ -43,8 +47,17 @@ class Forecasts:
         return np.asarray(~np.isnan(self.payments[..., 0, 0]))
 
     def shares(self, weights: Floats) -> Floats:
-        """Weights by (member, segment), with those of unsuitable members shared among the rest."""
-        return divide(weights * self.suited, (weights * self.suited).sum(axis=0))
+        """Weights by (member, segment), less what unsuitable and runaway members give up.
+
+        A member far from the weighted median pulls no harder than one at the edge of `REACH`.
+        """
+        weights, reserves = weights * self.suited, np.nan_to_num(self.payments[..., -1].sum(axis=2))
+        distances = np.abs(reserves[:, None] - reserves)
+        central = (distances * weights).sum(axis=1).argmin(axis=0)
+        median = np.take_along_axis(reserves, central[None], axis=0)
+        reach = REACH * (np.abs(median) + np.abs(self.latest).mean(axis=1))
+        weights = weights * divide(reach, np.maximum(np.abs(reserves - median), reach), 1)
+        return divide(weights, weights.sum(axis=0))
 
     def blended(self, weights: Floats) -> Floats:
         return np.asarray(
@@ -52,9 +65,11 @@ class Forecasts:
         )
 
     def cell_scale(self, weights: Floats) -> Floats:
-        """The members' own error and their disagreement, together."""
-        apart = np.abs(np.nan_to_num(self.payments - self.blended(weights)))
-        return np.hypot(self.se, np.einsum("ms,msoa->soa", self.shares(weights), apart))
+        """The members' own error with their disagreement. If none has one, it is the amount."""
+        blended = self.blended(weights)
+        apart = np.abs(np.nan_to_num(self.payments - blended))
+        own = np.where(np.isnan(self.se), blended, self.se)
+        return np.asarray(np.hypot(own, np.einsum("ms,msoa->soa", self.shares(weights), apart)))
 
     def total_scale(self, weights: Floats, cells: Bools) -> Floats:
         """The same for each segment's sum over `cells`."""

@@ -37,8 +37,8 @@ class SettlementRate(ReservingMethod[SettlementOptions]):
     options = SettlementOptions
 
     def lacks(self, triangles: Triangles, options: SettlementOptions) -> str:
-        small = min(triangles.paid.shape[1:]) < 3
-        return "It needs at least three origins and three ages." if small else ""
+        small = len(triangles.origins) < 6 or len(triangles.ages) < 3
+        return "It needs six origins and three ages, or its priors decide." if small else ""
 
     def project(
         self, triangles: Triangles, options: SettlementOptions, context: ReservingContext

@@ -20,12 +20,13 @@ def weights_from(trials: Sequence[Trial], members: int, segments: int) -> Floats
     tested = own.mean(axis=0) > 0
     if not tested.any():
         return equal
-    # Errors count in proportion to each triangle's size, so that the largest do not decide alone.
-    sizes = np.abs(trials[0].forecasts.latest).sum(axis=1) + np.abs(trials[0].total(trials[0].paid))
-    relative = (divide(error, sizes[:, None, None]) for error in errors)
-    best = _least_absolute(
-        np.hstack([e[:, t.furthest] for e, t in zip(relative, trials, strict=True)])
-    )
+    # Errors count in proportion to each triangle's size, and no one cell can count without limit.
+    sizes = np.abs(trials[0].forecasts.latest).sum(axis=1)[:, None, None]
+    relative = [
+        divide(error, sizes + np.abs(error).max(axis=0))[:, trial.furthest]
+        for error, trial in zip(errors, trials, strict=True)
+    ]
+    best = _least_absolute(np.hstack(relative))
     credibility = tested.sum() / (tested.sum() + HALF_CREDIBLE)
     pool = credibility * best[:, None] + (1 - credibility) * equal
     weights = pool / (divide(own, own.mean(axis=0), 1) + 0.01)

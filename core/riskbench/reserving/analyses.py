@@ -12,6 +12,7 @@ from riskbench.reserving.views import (
     diagnostics,
     overrides,
     projected,
+    ranges,
 )
 from riskbench.reserving.views.choosing import MethodOptions, SegmentOptions
 
@@ -33,7 +34,12 @@ def riskbench_analyses() -> list[Analysis]:
         ),
         explain("link-residuals", "Residuals", diagnostics.residuals),
         explain("workings", "Inside each method", projected.workings),
-        decide("reserve-range", "Range of the reserve", amounts.distribution),
+        decide(
+            "reserve-range",
+            "Range of the reserve",
+            ranges.distribution,
+            options=ranges.RangeOptions,
+        ),
         decide(
             "cash-flows", "Cash flows", cash_flows.cash_flows, options=cash_flows.CashFlowOptions
         ),

@@ -56,13 +56,16 @@ class ReservingContext:
         values = triangles.paid if values is None else values
         pattern = develop(values, averaging, judgement.excluded(triangles))
         chosen = judgement.set_factors(triangles)
-        factors = np.where(np.isnan(chosen[:, :-1]), pattern.factors, chosen[:, :-1])
+        by_hand, tailed = ~np.isnan(chosen[:, :-1]), ~np.isnan(chosen[:, -1])
+        factors = np.where(by_hand, chosen[:, :-1], pattern.factors)
         tail, refused = tail_factors(factors, self.tail, triangles.months_per_age)
-        if (by_hand := ~np.isnan(chosen[:, -1])).any():
+        if tailed.any():
             tail = tail if tail.size else np.ones((len(tail), 1))
-            tail[by_hand], tail[by_hand, 0] = 1, chosen[by_hand, -1]
-        refused = {segment: why for segment, why in refused.items() if not by_hand[segment]}
-        return replace(pattern, factors=np.hstack([factors, tail]), unsuitable=refused)
+            tail[tailed], tail[tailed, 0] = 1, chosen[tailed, -1]
+        refused = {segment: why for segment, why in refused.items() if not tailed[segment]}
+        return replace(
+            pattern, factors=np.hstack([factors, tail]), by_hand=by_hand, unsuitable=refused
+        )
 
     def project(self, name: str, options: Mapping[str, Any] | None = None) -> Projection:
         """A member's projection by name, or any method's by id. Unsuitable segments are NaN."""

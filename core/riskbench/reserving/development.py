@@ -11,6 +11,8 @@ from riskbench.arrays import Bools, Floats, Ints
 from riskbench.options import Options
 from riskbench.triangles.triangles import Triangles
 
+CANCELLED = 0.2
+
 
 class Averaging(Options):
     average: Literal["volume", "simple"] = Field(
@@ -62,6 +64,7 @@ class Pattern:
     factors: Floats  # By (segment, step), and then the tail's. 1 where nothing is known.
     simple: bool = False
     log_linear: bool = False  # See `variances`.
+    by_hand: Bools | np.bool_ = np.False_  # The factors that were set, by (segment, step).
     unsuitable: dict[int, str] = field(default_factory=dict)  # Why a tail was refused.
 
     @cached_property
@@ -162,8 +165,9 @@ class Pattern:
         steps = before.shape[1]
         factors = self.factors[:, :steps]
         needed = (self.ahead & (self.completed[..., :-1] != 0)).any(axis=1)[:, :steps]
-        # An override leaves the factor at something other than 1.
-        endless = (before == 0) & (after != 0) & (factors == 1)
+        # Amounts of both signs can all but cancel, which is as bad as a base of zero.
+        baseless = np.abs(before) <= CANCELLED * np.abs(self.pairs[0]).sum(axis=1)
+        endless = baseless & (after != before) & ~self.by_hand
         found = {}
         for segment, step in np.argwhere(needed & (endless | (factors < 0)))[::-1].tolist():
             found[segment] = (

@@ -19,6 +19,7 @@ Z90 = 1.6448536269514722
 GAP = ("gap", "gap_low", "gap_high")
 SCORES = ("error", "absolute_error", "squared_error", "bias", "coverage", "cells")
 MANY = 20  # With so many segments, each is one observation; with fewer, each origin is.
+FEWEST = 4  # Observations. Fewer can agree by chance, and give an interval of no width.
 SAME = 0.02  # Methods whose expectations differ by less than this share of their error are one.
 
 
@@ -62,7 +63,9 @@ def _back_test(reserves: "Reserves", entry: "Entry") -> dict[str, float]:
 
 def _gap(reserves: "Reserves", entry: "Entry", leader: "Entry") -> tuple[float, float, float]:
     own = np.abs(reserves.errors(entry))
-    return ratio_interval(own - np.abs(reserves.errors(leader)), own, _clusters(reserves))
+    clusters = _clusters(reserves)
+    gap, low, high = ratio_interval(own - np.abs(reserves.errors(leader)), own, clusters)
+    return (gap, low, high) if clusters.max() + 1 >= FEWEST else (gap, np.nan, np.nan)
 
 
 def _clusters(reserves: "Reserves") -> Ints:

@@ -27,6 +27,7 @@ class Exhibit:
     _: KW_ONLY
     caption: str = ""
     formats: Mapping[str, str] = field(default_factory=dict)
+    total_row: bool = False
 
 
 @dataclass(frozen=True)

@@ -141,12 +141,19 @@ class Reserves(Run):
         """Expected less actual payments on each scored cell, times its weight."""
         return self.weights * (entry.expected - self.cells.paid)[self.scored]
 
-    def entry(self, name: str | None = None) -> Entry:
-        """A contender that finished: by default the selection, or else the leader."""
-        if name is None and not self.ranked:
+    @cached_property
+    def preferred(self) -> Entry:
+        """The leader, or a blend that the back-test cannot tell from it, since that is steadier."""
+        if not self.ranked:
             raise UserError("No method finished.")
+        behind = set(self.leaderboard.query("gap_low > 0")["model"])
+        blends = (e for e in self.tested if e.contender.members and e.name not in behind)
+        return next(blends, self.ranked[0])
+
+    def entry(self, name: str | None = None) -> Entry:
+        """A contender that finished: by default the selection, or else the `preferred` one."""
         if name is None:
-            return next((e for e in self.ranked if e.name == SELECTED), self.ranked[0])
+            return next((e for e in self.ranked if e.name == SELECTED), self.preferred)
         entry = self.entries[require(name, self.entries, "method")]
         if entry.failure:
             raise UserError(f"{entry.label} failed: {entry.failure}")

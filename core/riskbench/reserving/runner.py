@@ -1,5 +1,6 @@
 """Turns a study of reserving methods into jobs, and their outcomes into reserves."""
 
+import hashlib
 import time
 from collections.abc import Mapping
 from dataclasses import replace
@@ -52,6 +53,7 @@ class _Runner:
             for n, c in study.contenders().items()
             if n not in self.contenders
         }
+        self.digest = _digest(known)
         self.entries: dict[str, Entry] = {}
         self.made: Made = {}
 
@@ -83,9 +85,8 @@ class _Runner:
     def _key(self, name: str) -> str:
         study, contender = self.study, self.contenders[name]
         return fingerprint(
-            self.blank.triangles.digest,
-            study.source.model_dump(exclude={"path"}),
-            study.model_dump(include={"layout", "tail", "back_test", "seed"}),
+            self.digest,
+            study.model_dump(include={"tail", "back_test", "seed"}),
             study.judgement.model_dump(exclude={"selections"}),
             self.blank.versions,
             contender.id,
@@ -115,6 +116,13 @@ class _Runner:
         if not entries and len(ended) == len(self.contenders):
             raise UserError(f"No method suits these data. {ended[0].label}: {ended[0].failure}")
         return replace(self.blank, entries=entries, left_out=dict(self.left_out))
+
+
+def _digest(known: Triangles) -> str:
+    arrays = (known.paid, known.incurred, known.counts, known.premium)
+    hashes = [None if a is None else hashlib.sha256(a.tobytes()).hexdigest() for a in arrays]
+    grid = (known.labels, known.origins, known.ages, known.ages_per_origin, known.months_per_age)
+    return fingerprint(hashes, grid)
 
 
 def _job(shared: Shared[tuple[ReservingContext, Cells]], name: str) -> tuple[Entry, Made]:

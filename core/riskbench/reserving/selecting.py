@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from riskbench.arrays import Floats
+from riskbench.arrays import Ints
 from riskbench.contenders import Contender
 from riskbench.reserving.development import divide
 from riskbench.reserving.judgement import placed
@@ -22,7 +22,7 @@ def with_selection(reserves: Reserves) -> Reserves:
     if lost := [item.method for item in selections if item.method not in names]:
         entry = Entry(contender, failure=f'The selected method "{lost[0]}" gave no projection.')
     else:
-        chosen = np.full(reserves.latest.shape, names.index(reserves.ranked[0].name))
+        chosen = np.full(reserves.latest.shape, names.index(reserves.preferred.name))
         for item, (segments, origins, _) in placed(selections, reserves.triangles):
             chosen[segments, origins] = names.index(item.method)
         blank = np.full(len(reserves.cells), np.nan)
@@ -30,7 +30,7 @@ def with_selection(reserves: Reserves) -> Reserves:
     return replace(reserves, entries={**reserves.entries, SELECTED: entry})
 
 
-def _combined(entries: list[Entry], chosen: Floats) -> Projection:
+def _combined(entries: list[Entry], chosen: Ints) -> Projection:
     """Each origin brings its share of its method's total error, and the shares add up."""
     width = max(entry.projection.completed.shape[2] for entry in entries)
     completed, se = np.full((2, *chosen.shape, width), np.nan)

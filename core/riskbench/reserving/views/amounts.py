@@ -8,9 +8,7 @@ import pandas as pd
 from riskbench.arrays import Ints
 from riskbench.blocks import Block, Chart, Series, Table
 from riskbench.options import Options
-from riskbench.reserving.frames import QUANTILES, at_level
 from riskbench.reserving.leaderboard import money
-from riskbench.reserving.method import Projection
 from riskbench.reserving.reserves import SELECTED, Reserves
 from riskbench.reserving.views.choosing import SegmentOptions, by_segment, suiting
 from riskbench.reserving.views.overrides import override
@@ -77,42 +75,3 @@ def by_triangle(reserves: Reserves, options: Options) -> Iterator[Block]:
         caption="The largest come first. A blank means that the method does not suit the triangle.",
         formats=dict.fromkeys(columns, money(columns["Latest"].max())),
     )
-
-
-def distribution(reserves: Reserves, options: SegmentOptions) -> Iterator[Block]:
-    everywhere = {entry.name: reserves.quantiles(entry) for entry in reserves.finishers}
-
-    def view(at: int) -> Iterator[Block]:
-        entries = [e for e in reserves.ranked if not np.isnan(everywhere[e.name][at]).any()]
-        if not entries:
-            return
-        quantiles = np.array([everywhere[entry.name][at] for entry in entries])
-        means = np.array([reserves.reserve(entry)[at].sum() for entry in entries])
-        labels, spec = [entry.label for entry in entries], money(means.max())
-        yield Chart(
-            "Distribution of the total reserve",
-            [
-                Series(label, amounts, Projection.LEVELS, model=label)
-                for label, amounts in zip(labels, quantiles, strict=True)
-            ],
-            x_label="Amount held",
-            y_label="Chance that it is enough",
-            caption="A steeper curve is a surer method, but only the back-test says whether it "
-            "has a right to be.",
-            x_format=spec,
-            y_format=".1%",
-        )
-        columns = {
-            "Reserve": means,
-            "Standard error": [reserves.total_se(entry)[at] for entry in entries],
-            **{f"{100 * level:g}%": at_level(quantiles, level) for level in QUANTILES.values()},
-        }
-        yield Table(
-            "Percentiles of the total reserve",
-            pd.DataFrame({"Method": labels, **columns}),
-            caption="A method that gives only a standard error is taken to be lognormal.",
-            formats=dict.fromkeys(columns, spec),
-            model_column="Method",
-        )
-
-    yield from by_segment(reserves, options, view)

@@ -55,7 +55,7 @@ def back_test(reserves: Reserves, options: Options) -> Iterator[Block]:
         caption="In money, over every scored cell of every cut-off.",
         formats={
             "Absolute errors": money(board["absolute_error"].max()),
-            "Squared errors": ".3e",
+            "Squared errors": money(board["squared_error"].max()),
             "Seconds": ".2f",
         },
         model_column="Method",
@@ -74,13 +74,15 @@ def last_diagonal(reserves: Reserves, options: SegmentOptions) -> Iterator[Block
         names, x = [triangles.origins[origin] for origin in origins], np.arange(len(origins))
         actual = np.bincount(row, cells.paid[chosen])
         expected = {e.label: np.bincount(row, e.expected[chosen]) for e in reserves.tested}
-        points = [Series(name, x, y, kind="points", model=name) for name, y in expected.items()]
+        points = [
+            Series(name, x, actual - y, kind="points", model=name) for name, y in expected.items()
+        ]
         yield Chart(
             "Actual against expected on the last diagonal",
-            [Series("Actual", x, actual, kind="line", actual=True), *points],
+            [*points, Series("", x[[0, -1]], [0, 0], kind="guide")],
             x_label="Origin",
-            y_label="Movement since the latest cut-off",
-            caption="What each method expected at the latest cut-off. Points near the line were right.",
+            y_label="Actual less expected",
+            caption="Above zero, more emerged since the latest cut-off than the method expected.",
             categories=names,
             y_format=money(actual.max()),
         )

@@ -24,7 +24,7 @@ class SegmentOptions(Options):
 
 class MethodOptions(SegmentOptions):
     method: ModelName | None = Field(
-        None, description="The one to show. Left empty, the selection or else the leader."
+        None, description="The one to show. Left empty, the one in the verdict."
     )
 
 

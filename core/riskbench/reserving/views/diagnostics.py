@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from riskbench.arrays import Floats
+from riskbench.arrays import Floats, Ints
 from riskbench.blocks import Action, Block, Chart, Choice, HeatMap, Series, Table
 from riskbench.reserving.development import Pattern, divide
 from riskbench.reserving.judgement import Judgement
@@ -29,18 +29,20 @@ def residuals(reserves: Reserves, options: SegmentOptions) -> Iterator[Block]:
         if not used[at].any():
             return
         (origin, step), y = np.nonzero(used[at]), scaled[at][used[at]]
-        before = triangles.calendar[origin, step + 1] - triangles.valuation
+        diagonal = triangles.calendar[origin, step]
+        periods = tuple(triangles.diagonal_label(n + 1) for n in range(diagonal.max() + 1))
+        origins, ages = triangles.origins[: origin.max() + 1], triangles.ages[: step.max() + 1]
         charts = {
-            "Calendar period": _scatter(before, y, "Periods before the valuation", ()),
-            "Origin": _scatter(origin, y, "Origin", triangles.origins[: origin.max() + 1]),
-            "Age": _scatter(step, y, "From age", triangles.ages[: step.max() + 1]),
+            "Calendar period": _scatter(diagonal, y, "Calendar period", periods),
+            "Origin": _scatter(origin, y, "Origin", origins),
+            "Age": _scatter(step, y, "From age", ages),
         }
         yield Choice("Against", {name: [chart] for name, chart in charts.items()}, printed=1)
         yield HeatMap(
             "Residuals by cell",
-            scaled[at],
-            rows=triangles.origins,
-            columns=triangles.ages[:-1],
+            scaled[at, : len(origins), : len(ages)],
+            rows=origins,
+            columns=ages,
             x_label="From age",
             y_label="Origin",
             caption="A diagonal of one colour points to inflation or a change in claims handling.",
@@ -51,7 +53,7 @@ def residuals(reserves: Reserves, options: SegmentOptions) -> Iterator[Block]:
     yield from by_segment(reserves, options, view)
 
 
-def _scatter(x: Floats, y: Floats, label: str, names: tuple[str, ...]) -> Chart:
+def _scatter(x: Ints, y: Floats, label: str, names: tuple[str, ...]) -> Chart:
     places, group = np.unique(x, return_inverse=True)
     return Chart(
         "Residuals of the link ratios",
@@ -95,6 +97,7 @@ def tails(reserves: Reserves, options: SegmentOptions) -> Iterator[Block]:
         )
         excess = in_force.factors[at, : ages - 1] - 1
         if (rising := np.flatnonzero(excess > 0)).size:
+            least = min(1e-4, excess[rising].min() / 10)
             curves = {
                 CURVES[curve]: pattern.factors[at, ages - 1 : 3 * ages] - 1
                 for curve, pattern in patterns.items()
@@ -104,7 +107,7 @@ def tails(reserves: Reserves, options: SegmentOptions) -> Iterator[Block]:
                 "Factors and the fitted tails",
                 [Series("Factors", rising + 1, excess[rising], kind="points", actual=True)]
                 + [
-                    Series(k, ages + np.flatnonzero(y > 1e-7), y[y > 1e-7])
+                    Series(k, ages + np.flatnonzero(y > least), y[y > least])
                     for k, y in curves.items()
                 ],
                 x_label="Development period",

@@ -70,22 +70,22 @@ def _link_ratios(reserves: Reserves, at: int) -> HeatMap:
         ]
         for origin, step in np.argwhere(pattern.used[0]).tolist()
     }  # fmt: skip
-    struck = []
+    struck, rows = [], np.flatnonzero(pattern.used[0].any(axis=1)).max(initial=0) + 1
     for item, (segments, origin, step) in placed(judgement.exclusions, triangles):
-        if at in range(len(triangles))[segments]:
+        if at in range(len(triangles))[segments] and (origin.start, step.start) in actions:
             struck.append((origin.start, step.start))
             actions[struck[-1]] = [_removal("Include it again", "exclusions", item)]
     return HeatMap(
         "Link ratios",
-        ratios,
-        rows=triangles.origins,
+        ratios[:rows],
+        rows=triangles.origins[:rows],
         columns=triangles.ages[:-1],
         x_label="From age",
         y_label="Origin",
         caption="Colour shows how far a ratio lies from its age's factor. Crossed-out ratios are "
         "excluded; in the window, click one to exclude it.",
         format=".3f",
-        shades=divide(pattern.deviations, np.sqrt(pattern.variances)[:, None])[0],
+        shades=divide(pattern.deviations, np.sqrt(pattern.variances)[:, None])[0, :rows],
         centre=0,
         struck=struck,
         actions=actions,
@@ -149,7 +149,8 @@ def record(reserves: Reserves, options: Options) -> Iterator[Block]:
         "Overrides",
         frame if len(reserves.triangles) > 1 else frame.drop(columns="Triangle"),
         caption=f"The reserves include these. The back-test {applied}."
-        + " Origins with no selection take the leader." * bool(study.judgement.selections),
+        + " Origins with no selection take the method that the back-test prefers."
+        * bool(study.judgement.selections),
         actions={row: [_removal("Remove", *pair)] for row, pair in enumerate(items)},
     )
 

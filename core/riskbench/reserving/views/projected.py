@@ -25,7 +25,10 @@ def development(reserves: Reserves, options: MethodOptions) -> Iterator[Block]:
             yield Note(why, title=f"{entry.label} does not suit this triangle", tone="warning")
             return
         young = np.flatnonzero(latest_of(triangles.paid[at])[1] < len(triangles.ages) - 1)[::-1]
-        fans = {triangles.origins[o]: [_fan(reserves, entry, at, o)] for o in young[:FANS]}
+        # A leader with no errors of its own would leave the chart with no fan.
+        ranged = (e for e in (entry, *reserves.ranked) if _has_errors(e, at, len(triangles.ages)))
+        fanned = entry if options.method else next(ranged, entry)
+        fans = {triangles.origins[o]: [_fan(reserves, fanned, at, o)] for o in young[:FANS]}
         if fans:
             yield Choice("Origin", fans, printed=1)
         completed, ages = entry.projection.completed[at], len(triangles.ages)
@@ -39,12 +42,17 @@ def development(reserves: Reserves, options: MethodOptions) -> Iterator[Block]:
             columns=[*triangles.ages, *["Ultimate"] * tailed],
             x_label="Development age",
             y_label="Origin",
-            caption="Cumulative amounts. The darker cells are projected.",
+            caption="Cumulative amounts. The shaded cells are projected.",
             format=money(np.nanmax(values)),
             shades=projected.astype(float),
         )
 
     yield from by_segment(reserves, options, view)
+
+
+def _has_errors(entry: Entry, at: int, ages: int) -> bool:
+    se = entry.projection.se
+    return se is not None and not np.isnan(se[at, :, :ages]).any()
 
 
 def _fan(reserves: Reserves, chosen: Entry, at: int, origin: int) -> Chart:
@@ -56,7 +64,7 @@ def _fan(reserves: Reserves, chosen: Entry, at: int, origin: int) -> Chart:
     for entry in suiting(reserves, np.array([at])):
         y, se = entry.projection.completed[at, origin, x], entry.projection.se
         low = high = None
-        if entry is chosen and se is not None and not np.isnan(se[at, origin, x]).any():
+        if entry is chosen and se is not None and _has_errors(entry, at, len(known)):
             low, high = y - Z90 * se[at, origin, x], y + Z90 * se[at, origin, x]
         series.append(Series(entry.label, x, y, model=entry.label, low=low, high=high))
     series.append(
@@ -93,7 +101,13 @@ def workings(reserves: Reserves, options: SegmentOptions) -> Iterator[Block]:
 def _table(exhibit: Exhibit, at: int) -> Table:
     columns = {name: values[at] for name, values in exhibit.columns.items()}
     frame = pd.DataFrame({exhibit.heading: exhibit.rows, **columns})
-    return Table(exhibit.title, frame, caption=exhibit.caption, formats=exhibit.formats)
+    return Table(
+        exhibit.title,
+        frame,
+        caption=exhibit.caption,
+        formats=exhibit.formats,
+        total_row=exhibit.total_row,
+    )
 
 
 def suitability(reserves: Reserves, options: Options) -> Iterator[Block]:
