@@ -25,6 +25,8 @@ class Reading:
     heading: str
     rows: Sequence[tuple[str, str, str]] = ()
     actions: Sequence[Action] = ()
+    # A drawing to show instead, for as long as the pointer stays.
+    redraw: "Callable[[], Canvas] | None" = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)

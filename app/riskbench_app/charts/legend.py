@@ -1,6 +1,7 @@
 """The key to a chart's series, in rows above the plot so that it hides nothing."""
 
 import numpy as np
+from PySide6.QtCore import QPointF, QRectF
 
 from riskbench_app.charts.canvas import Canvas, pen
 from riskbench_app.charts.points import draw_points
@@ -33,6 +34,14 @@ class Legend:
             self._entries.append((marks, lines, x, y, key))
             x, bottom = x + needed + GAP, max(bottom, y + ROW + LABEL.leading * (len(lines) - 1))
         self.height = bottom + 9 if bottom else 0
+
+    def at(self, point: QPointF) -> tuple[str, QRectF] | None:
+        """The name under the pointer, and where it stands."""
+        for marks, lines, x, y, key in self._entries:
+            area = QRectF(x, y, key + 6 + LABEL.widest(lines), len(lines) * LABEL.leading)
+            if marks and area.adjusted(-GAP / 2, -1, GAP / 2, 2).contains(point):
+                return marks[0].series.name, area
+        return None
 
     def draw(self, canvas: Canvas, theme: Theme) -> None:
         for marks, lines, x, y, key in self._entries:

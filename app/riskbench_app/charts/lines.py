@@ -23,9 +23,10 @@ def draw_bands(canvas: Canvas, frame: Frame, lines: list[Trace]) -> None:
                 canvas.shape(pg.arrayToQPath(*frame.turned(*ring)), fill)
 
 
-def draw_lines(canvas: Canvas, frame: Frame, lines: list[Trace]) -> None:
-    """The first model lies on top of the others, and actual experience on top of all."""
-    for trace in sorted(lines, key=lambda trace: not trace.series.actual)[::-1]:
+def draw_lines(canvas: Canvas, frame: Frame, lines: list[Trace], focus: str) -> None:
+    """On top lies the line in focus, then actual experience, then the first model."""
+    ranked = sorted(lines, key=lambda t: (not focus or t.series.name != focus, not t.series.actual))
+    for trace in reversed(ranked):
         along, across = _stepped(trace, *frame.pixels(trace.x, trace.y))
         kept = _outline(along, across)
         stroke = pen(trace.colour, 1.8 if len(lines) < 5 else 1.4, trace.dash)

@@ -10,7 +10,7 @@ from riskbench.arrays import Floats
 from riskbench.blocks import Chart, Series
 from riskbench_app.charts.canvas import mixed
 from riskbench_app.charts.scales import drawable
-from riskbench_app.theme import DASHES, Palette, Theme
+from riskbench_app.theme import DASHES, SOLID, Palette, Theme
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,8 @@ def styled(chart: Chart, palette: Palette) -> list[Trace]:
         if series.name:
             known = kin.setdefault(_family(series), {})
             known.setdefault(series.name, len(known))
-    return [_styled(series, list(kin.get(_family(series), ())), palette) for series in chart.series]
+    crowded = len({series.model for series in chart.series} - {""}) > SOLID
+    return [_styled(s, list(kin.get(_family(s), ())), palette, crowded) for s in chart.series]
 
 
 def _family(series: Series) -> object:
@@ -56,7 +57,7 @@ def _family(series: Series) -> object:
     return None
 
 
-def _styled(series: Series, kin: Sequence[str], palette: Palette) -> Trace:
+def _styled(series: Series, kin: Sequence[str], palette: Palette, crowded: bool) -> Trace:
     theme, model = palette.theme, series.model
     place = kin.index(series.name) if series.name else 0
     if series.kind == "guide":
@@ -69,7 +70,7 @@ def _styled(series: Series, kin: Sequence[str], palette: Palette) -> Trace:
     if series.kind in ("bars", "points"):  # A wall of ink is too heavy.
         strength = 0.55**place * (0.7 if series.actual and series.kind == "bars" else 1)
         colour = mixed([theme.surface, colour], strength)
-    dash = DASHES[(DASHES.index(palette.dash(model)) + place) % len(DASHES)]
+    dash = DASHES[(crowded * DASHES.index(palette.dash(model)) + place) % len(DASHES)]
     return Trace.of(series, colour, dash, palette.marker(model))
 
 

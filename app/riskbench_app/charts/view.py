@@ -128,7 +128,9 @@ class ChartView(QWidget):
             self._image = as_image(canvas, self._theme.surface, ratio)
         with QPainter(self) as painter:
             painter.drawImage(0, 0, self._image)
-            if self.reading and isinstance(self.block, HeatMap):
+            if self.reading and self.reading.redraw:
+                painter.drawImage(0, 0, as_image(self.reading.redraw(), self._theme.surface, ratio))
+            elif self.reading and isinstance(self.block, HeatMap):
                 painter.setPen(pen(self._theme.ink, 1.5))
                 painter.drawRect(self.reading.area)
             elif self.reading:
@@ -186,7 +188,7 @@ class ChartView(QWidget):
             if found and found.actions
             else Qt.CursorShape.ArrowCursor
         )
-        if found and point is not None:
+        if found and point is not None and not found.redraw:
             QToolTip.showText(self.mapToGlobal(point.toPoint() + QPoint(8, 4)), tip(found), self)
         else:
             QToolTip.hideText()

@@ -37,7 +37,9 @@ def parts(document: Document) -> Iterator[tuple[str, list[Section]]]:
 
 def in_view(title: str, view: str) -> str:
     """A block's title, naming its view unless it does already."""
-    return title if names(title, view) else f"{title}: {view}".removeprefix(": ")
+    if names(title, view) or not (title and view):
+        return title or view
+    return f"{title} ({view})" if ":" in title else f"{title}: {view}"
 
 
 def names(title: str, view: str) -> bool:

@@ -68,13 +68,13 @@ class Pages:
         first = items[0].get("cells", items[:1]) if items else []
         if len(first) == 1 and first[0].get("title") == section.title:  # The heading says it.
             first[0]["title"] = ""
-        return {"title": section.title, "items": items}
+        return {"id": section.id, "title": section.title, "items": items}
 
     def _items(self, blocks: Sequence[Block]) -> Iterator[Item]:
         exhibits: list[Exhibit] = []
-        asides: dict[str, None] = {}  # They wait, so as not to part two exhibits that share a row.
+        asides: dict[str, None] = {}  # They wait, so as not to part two charts that share a row.
         for block in [*_opened(blocks), None]:
-            if isinstance(block, Exhibit):
+            if isinstance(block, Exhibit) and not (asides and isinstance(block, Table)):
                 exhibits.append(block)
             elif isinstance(block, Unprinted):
                 asides[block.text] = None
@@ -85,8 +85,10 @@ class Pages:
                 exhibits, asides = [], {}
                 if isinstance(block, Heading):
                     yield {"kind": "heading", **asdict(block)}
-                elif block:
+                elif isinstance(block, Note):
                     yield _note(block)
+                elif block:
+                    exhibits.append(block)
 
     def _rows(self, exhibits: Sequence[Exhibit]) -> Iterator[Item]:
         """Two to a row where both read well. A caption that repeats the one before goes."""
@@ -136,7 +138,7 @@ def _views(choice: Choice) -> Iterator[Exhibit | Note | Heading | Unprinted]:
     """Views have headings, unless the titles in every one of them can name it."""
     views = list(choice.views.items())[: choice.printed]
     headless = all(
-        isinstance(block, Exhibit) and (len(view) == 1 or names(block.title, name))
+        isinstance(block, Exhibit) and (len(view) <= 4 or names(block.title, name))
         for name, view in views
         for block in view
     )

@@ -16,8 +16,9 @@ from riskbench_app.theme import Palette
 Item = dict[str, Any]  # What the template reads from JSON.
 WHOLE_UP_TO, CUT_TO = 60, 40  # Rows.
 MOST_BANDS, MOST_COLUMNS, MOST_LETTERS = 3, 60, 600
-SIZES = (8, 7)  # Points. The smaller is used where it keeps the table in one piece.
-ROW, PAD, DOT = 13.5, 9, 10  # Points.
+SIZES = (8, 7, 6.2)  # Points. The smaller are used where they keep a table in one piece.
+ROW = 13.5  # Points.
+PAD, DOT = 0.9, 1.3  # Ems, as in the template: between columns, and for a model's dot.
 LONGEST_WORD = 24  # The template breaks words of more letters anywhere.
 FIGURE = re.compile(r"[-+−±<>(×]? ?[\d∞][\d\s.,%×+−)e-]*(to [-+−]?[\d.,%]+)?")
 
@@ -43,8 +44,8 @@ class Tables:
         """The table's height at half width, or 0 if it needs the whole."""
         if len(table.frame) > 24 or table.frame.shape[1] > 6:
             return 0
-        needed = sum(SIZES[0] * column.most + PAD for column in self._columns(table)) - PAD
-        return ROW * (len(table.frame) + 1) * (needed <= self.half)
+        needed = sum(column.most + PAD for column in self._columns(table)) - PAD
+        return ROW * (len(table.frame) + 1) * (needed * SIZES[0] <= self.half)
 
     def beside(self, table: Table) -> Item:
         return self._fitted(table, self.half)
@@ -60,9 +61,10 @@ class Tables:
 
     def _fitted(self, table: Table, width: float) -> Item:
         columns = self._columns(table)
-        size = next((size for size in SIZES if len(_bands(columns, size, width)) <= 1), SIZES[-1])
-        bands = _bands(columns, size, width)[:MOST_BANDS]
+        size = next((size for size in SIZES if len(_bands(columns, width / size)) <= 1), SIZES[1])
+        bands = _bands(columns, width / size)[:MOST_BANDS]
         rows = len(columns[0].cells) if columns else 0
+        shortened = any(len(cell) > MOST_LETTERS for column in columns for cell in column.cells)
         # A column is explained under the first table that has it.
         helped = [(column.header, table.help.get(column.header, "")) for column in columns]
         terms = [term for term in helped if term[1] and term not in self._explained]
@@ -73,9 +75,10 @@ class Tables:
             "caption": table.caption,
             "size": size,
             "rows": rows,
+            "long": rows > 14 or any(column.most > 40 for column in columns),  # May cross pages.
             "total": table.total_row,
-            "bands": [_band(band, size, width) for band in bands],
-            "cut": _cut(table, rows, 1 + sum(len(band) - 1 for band in bands)),
+            "bands": [_band(band, width / size) for band in bands],
+            "cut": _cut(table, rows, 1 + sum(len(band) - 1 for band in bands), shortened),
             "terms": terms,
         }
 
@@ -84,14 +87,16 @@ def clipped(text: str, letters: int) -> str:
     return text if len(text) <= letters else text[:letters] + "…"
 
 
-def _cut(table: Table, rows: int, columns: int) -> str:
+def _cut(table: Table, rows: int, columns: int, shortened: bool) -> str:
     all_rows, all_columns = table.frame.shape
     cuts = []
     if rows < all_rows and all_columns:
         cuts.append(f"{rows - table.total_row:,} of {all_rows - table.total_row:,} rows")
     if columns < all_columns:
         cuts.append(f"{columns:,} of {all_columns:,} columns")
-    return f"The first {' and '.join(cuts)} are shown. The workbook has all." if cuts else ""
+    said = [f"The first {' and '.join(cuts)} are shown."] if cuts else []
+    said += ["Long entries are cut short."] if shortened else []
+    return " ".join([*said, "The workbook has all."]) if said else ""
 
 
 def _column(table: Table, values: "pd.Series[Any]", palette: Palette) -> Column:
@@ -113,7 +118,7 @@ def _column(table: Table, values: "pd.Series[Any]", palette: Palette) -> Column:
     least = whole if right or whole < 11 else max(11, _longest_word(body, cells))
     # A header wraps between words, on to three lines or so.
     titled = max(_longest_word(head, [header]), head.width(header) / 260)
-    dot = DOT / SIZES[-1] * bool(dots)
+    dot = DOT * bool(dots)
     most = max(whole + dot, titled, min(head.width(header) / 100 + 0.1, 12))
     return Column(header, cells, right, dots, min(most, max(least + dot, titled)), most)
 
@@ -122,20 +127,27 @@ def _longest_word(type: Type, texts: list[str]) -> float:
     return type.widest([word[:LONGEST_WORD] for text in texts for word in text.split()]) / 100 + 0.1
 
 
-def _bands(columns: list[Column], size: float, width: float) -> list[list[Column]]:
-    """Runs of columns that each fit the page, all led by the first."""
-    bands = [columns[:1]] if columns else []
-    for column in columns[1:]:
-        needed = sum(size * each.least + PAD for each in (*bands[-1], column)) - PAD
-        if needed > width and len(bands[-1]) > 1:
-            bands.append(columns[:1])
-        bands[-1].append(column)
-    return bands
+def _bands(columns: list[Column], room: float) -> list[list[Column]]:
+    """The fewest runs of columns that each fit in `room` ems, all led by the first."""
+
+    def split(limit: float) -> list[list[Column]]:
+        bands = [columns[:1]] if columns else []
+        for column in columns[1:]:
+            needed = sum(each.least + PAD for each in (*bands[-1], column)) - PAD
+            if needed > limit and len(bands[-1]) > 1:
+                bands.append(columns[:1])
+            bands[-1].append(column)
+        return bands
+
+    # The tightest limit that needs no more runs makes them even.
+    fewest = len(split(room))
+    limits = np.linspace(0.5, 1, 11) * room if fewest <= MOST_BANDS else [room]
+    return next(bands for limit in limits if len(bands := split(limit)) <= fewest)
 
 
-def _band(columns: list[Column], size: float, width: float) -> list[Item]:
-    least, most = size * np.array([(column.least, column.most) for column in columns]).T
-    room = width - PAD * (len(columns) - 1)
+def _band(columns: list[Column], room: float) -> list[Item]:
+    least, most = np.array([(column.least, column.most) for column in columns]).T
+    room -= PAD * (len(columns) - 1)
     if most.sum() <= room:
         widths = most + (room - most.sum()) / len(columns)
     else:  # Columns that need little to stay on one line get it first.
@@ -144,11 +156,11 @@ def _band(columns: list[Column], size: float, width: float) -> list[Item]:
             widths[place] += min(most[place] - least[place], spare / (len(columns) - done))
             spare -= widths[place] - least[place]
         widths *= min(1, room / widths.sum())
-    indents = np.clip(widths - most, 0, 14) * [
+    indents = np.clip(widths - most, 0, 1.8) * [
         False,
         *(a.right > b.right for a, b in pairwise(columns)),
     ]
     return [
-        asdict(column) | {"width": float(points), "indent": float(indent)}
-        for column, points, indent in zip(columns, widths, indents, strict=True)
+        asdict(column) | {"width": float(ems), "indent": float(indent)}
+        for column, ems, indent in zip(columns, widths, indents, strict=True)
     ]

@@ -34,29 +34,33 @@
   if column.right { return text(number-width: "tabular", words) }
   let colour = column.dots.at(row, default: "")
   if colour == "" { return words }
-  grid(columns: (10pt, 1fr), move(dy: 0.2pt, circle(radius: 0.34em, fill: rgb(colour))), words)
+  grid(columns: (1.3em, 1fr), move(dy: 0.2pt, circle(radius: 0.34em, fill: rgb(colour))), words)
 }
 
 #let band(item, columns) = {
-  let last = columns.len() - 1
+  let em = item.size * 1pt
+  let gap(x) = if x == columns.len() - 1 { 0pt } else { 0.9 * em }
   let total(y) = item.total and y == item.rows
-  set text(item.size * 1pt)
+  set text(em)
   set par(leading: 0.45em)
   set table.cell(breakable: false)
   show table.cell: it => if it.y > 0 and total(it.y) { strong(it) } else { it }
   table(
-    columns: columns.enumerate().map(((x, c)) => (c.width + if x == last { 0 } else { 9 }) * 1pt),
-    // Text after figures keeps its distance from them.
-    inset: (x, y) => (y: 3.8pt, left: columns.at(x).indent * 1pt, right: if x == last { 0pt } else { 9pt }),
-    align: (x, y) => (if columns.at(x).right { right } else { left }) + if y == 0 { bottom } else { top },
+    columns: columns.enumerate().map(((x, column)) => column.width * em + gap(x)),
+    inset: (x, y) => (y: 3.8pt, left: columns.at(x).indent * em, right: gap(x)),
+    align: (x, y) => {
+      (if columns.at(x).right { right } else { left }) + (if y == 0 { bottom } else { top })
+    },
     stroke: (x, y) => (bottom: if y == 0 or total(y + 1) { 0.6pt + muted } else { hairline }),
-    table.header(..columns.map(c => text(0.94em, muted, weight: "semibold", c.header))),
+    table.header(..columns.map(column => text(0.94em, muted, strong(column.header)))),
     ..range(item.rows).map(row => columns.map(column => cell(column, row))).flatten(),
   )
 }
 
 #let table-body(item) = {
-  for columns in item.bands { block(above: 0pt, below: 10pt, band(item, columns)) }
+  for columns in item.bands {
+    block(above: 0pt, below: 10pt, breakable: item.long, band(item, columns))
+  }
   if item.rows == 0 { small[None.] }
   if item.cut != "" { small(item.cut) }
   if item.terms.len() > 0 {
@@ -64,7 +68,7 @@
   }
 }
 
-#let tabulate(item) = block(spacing: 18pt, breakable: item.rows * item.bands.len() > 8, {
+#let tabulate(item) = block(spacing: 18pt, breakable: item.long or item.bands.len() > 1, {
   block(sticky: true, below: 5pt, titled(item.title, item.caption))
   table-body(item)
 })
@@ -78,7 +82,7 @@
   alt: it.title,
 )
 
-#let row(cells) = block(spacing: 18pt, breakable: false, grid(
+#let row(cells, sticky) = block(spacing: 18pt, breakable: false, sticky: sticky, grid(
   columns: (1fr,) * cells.len(),
   column-gutter: 20pt,
   row-gutter: 8pt,
@@ -99,7 +103,7 @@
   } else if item.kind == "table" {
     tabulate(item)
   } else if item.kind == "row" {
-    row(item.cells)
+    row(item.cells, next == "aside")
   } else if item.kind == "heading" {
     view-heading(item)
   } else {

@@ -96,3 +96,12 @@ def test_saving(shown, tmp_path):
 def test_a_bad_path_is_refused(shown, tmp_path, name, message):
     with pytest.raises(UserError, match=message):
         shown(BLOCKS["Lorenz"]).save(tmp_path / name)
+
+
+def test_pointing_at_the_legend_picks_one_model_out(shown, qtbot):
+    view = shown(BLOCKS["Grouped bars"])
+    bar, colour = point(view, "2021", "4m"), Palette(MODELS, DARK).colour("GLM")
+    for name, vivid in [("GLM", True), ("Boosting", False)]:
+        qtbot.mouseMove(view, point(view, name, name))
+        qtbot.waitUntil(lambda name=name: bool(view.reading) and view.reading.heading == name)
+        assert (view.grab().toImage().pixelColor(bar).name() == colour) == vivid
