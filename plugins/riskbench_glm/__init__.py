@@ -3,9 +3,9 @@
 from typing import Any
 
 from riskbench import Model, hook
-from riskbench_glm.models import Glm, Tariff
+from riskbench_glm.models import MODELS
 
 
 @hook
 def riskbench_models() -> list[Model[Any]]:
-    return [Glm(), Tariff()]
+    return [model() for model in MODELS]

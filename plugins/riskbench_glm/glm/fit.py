@@ -13,7 +13,7 @@ from riskbench_glm.rating.axes import name_of
 from riskbench_glm.rating.links import link, rates
 from riskbench_glm.rating.rating import Rating
 from riskbench_glm.solver.design import information
-from riskbench_glm.solver.likelihood import claims_in, statistics
+from riskbench_glm.solver.likelihood import is_thin, statistics
 from riskbench_glm.solver.newton import (
     Penalty,
     Solution,
@@ -24,7 +24,6 @@ from riskbench_glm.solver.newton import (
     solve,
 )
 
-LEAST_CLAIMS, LEAST_ROWS = 5, 2  # For each coefficient, below which every one is shrunk.
 RUNAWAY = 10.0  # A standard error on the log or logit scale that only separation gives.
 
 
@@ -35,17 +34,16 @@ class Found(NamedTuple):
 
 
 def fit_glm(train: Train, options: GlmOptions) -> FittedGlm:
-    return estimate(columns_of(train, options), claims_in(train), options)
+    return estimate(columns_of(train, options), train, options)
 
 
-def estimate(columns: Columns, claims: float, options: GlmOptions) -> FittedGlm:
+def estimate(columns: Columns, train: Train, options: GlmOptions) -> FittedGlm:
     _drop_aliased(columns)
     design, count = columns.design, len(columns.items)
-    least = LEAST_ROWS if design.task.family == "gaussian" else LEAST_CLAIMS
     # The precision of a prior whose standard deviation is 1, or that of a regression's target.
     unit = design.weight.mean() if design.task.family == "gaussian" else design.noise
     trouble = ""
-    if count > 1 and claims < (least * count if options.thin else count + 1):
+    if count > 1 and (is_thin(train, count) if options.thin else len(train) <= count):
         trouble = "Thin book"
     else:
         ridge = unit * np.array([column.one_sided for column in columns.items])
@@ -57,7 +55,7 @@ def estimate(columns: Columns, claims: float, options: GlmOptions) -> FittedGlm:
     if trouble:
         done = "The data cannot settle every coefficient, so a prior shrinks them all to the base."
         columns.rulings.append((trouble, "All", count - 1, done))
-        ridge = np.append(0, np.full(count - 1, unit * len(columns.grids)))
+        ridge = np.append(0, np.full(count - 1, unit * len({c.table for c in columns.items[1:]})))
         found = _solved(columns, ridge)
     return _fitted(columns, found, count - float(found.inverse.diagonal() @ ridge), options)
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from riskbench import Block, Table, Train
+from riskbench import Block, Note, Table, Train
 from riskbench_glm.glm.coefficients import Coefficients
 from riskbench_glm.glm.layout import Ruling
 from riskbench_glm.rating.rated import Rated
-from riskbench_glm.solver.likelihood import Statistics
+from riskbench_glm.solver.likelihood import Statistics, claims_in, is_thin
 
 STANDING_RULES = (
     "When predicting, an unseen level takes the base, as does a missing number with no relativity "
@@ -44,18 +44,31 @@ class FittedGlm(Rated):
         return pd.DataFrame(self.rulings, columns=["Rule", "Factor", "Count", "What was done"])
 
     def explain(self, train: Train) -> Iterator[Block]:
+        if is_thin(train, count := len(self.estimates.estimates)):
+            unit = "rows" if train.task.family == "gaussian" else "claims"
+            yield Note(
+                f"It has {claims_in(train):,.0f} {unit} for {count:,} coefficients, so they are poorly "
+                "settled. Use fewer features, or try Credibility or Tariff, which suit thin data.",
+                title="This book is too thin for a GLM",
+                tone="warning",
+            )
         yield from super().explain(train)
         yield Table(
             "Tests of each factor",
             self.tests(),
             caption="A small p-value says that the factor matters, given all the others.",
-            formats={"Wald χ²": ",.1f", "p-value": ".4f"},
+            formats={"Wald χ²": ",.1f", "p-value": ".2g"},
         )
         yield Table(
             "Coefficients",
             self.coefficients(),
             caption="On the link scale, against each factor's base. A spline has one at each knot.",
-            formats={"Statistic": "z.2f", "p-value": ".4f"},
+            formats={
+                "Coefficient": "z.5f",
+                "Standard error": ".5f",
+                "Statistic": "z.2f",
+                "p-value": ".2g",
+            },
         )
         yield self._summary()
         if self.rulings:

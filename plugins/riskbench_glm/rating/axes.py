@@ -40,7 +40,7 @@ class Axis:
             return [*(listed(group, most=3) for group in self.groups), UNSEEN]
         points = [f"{point:.10g}" for point in self.points]
         if self.slides:
-            return [*points, MISSING]
+            return [*(f"at {point}" for point in points), MISSING]
         if not points:
             return ["any value", MISSING]
         between = [f"{low} to under {high}" for low, high in pairwise(points)]

@@ -10,6 +10,7 @@ import numpy as np
 
 from riskbench import Floats, Ints, Task, Train, UserError
 from riskbench_glm.rating.axes import Grid, cells_in, locate
+from riskbench_glm.rating.links import rates
 from riskbench_glm.solver import kernels
 from riskbench_glm.solver.packing import Packed, pack
 
@@ -70,6 +71,12 @@ class Design:
         """The dispersion about the mean, which puts changes in the loss on a χ² scale."""
         spread = self.weight @ np.square(self.rate - self.mean) / len(self.rate)
         return float(spread / variance(self.task, np.array(self.mean))) or 1.0
+
+    @cached_property
+    def deviance_offset(self) -> float:
+        """The deviance less twice the loss of `sweep`."""
+        deviance = self.weight @ self.task.deviance(self.rate, rates(self.task, np.zeros(1)))
+        return float(deviance - 2 * self.sweep(np.zeros(self.size))[0])
 
     def sweep(self, values: Floats) -> tuple[float, Floats]:
         """Half the deviance less a constant, and its gradient, given each cell's effect."""

@@ -30,16 +30,21 @@ def pearson(design: Design, mean: Floats, parameters: float) -> float:
 
 
 def statistics(design: Design, mean: Floats, parameters: float) -> Statistics:
-    """AIC and BIC follow R's conventions, so an estimated dispersion counts as a parameter."""
-    rows, fixed = len(mean), fixed_dispersion(design)
     deviance = float(design.weight @ design.task.deviance(design.rate, mean))
-    dispersion = 1.0 if fixed else pearson(design, mean, parameters)
-    misfit = _minus_twice_log_likelihood(design, max(deviance, 1e-300))
-    aic, bic = (
-        None if misfit is None else float(misfit + cost * (parameters + (not fixed)))
-        for cost in (2, np.log(rows))
+    dispersion = 1.0 if fixed_dispersion(design) else pearson(design, mean, parameters)
+    return Statistics(
+        len(mean), parameters, deviance, dispersion, *criteria(design, deviance, parameters)
     )
-    return Statistics(rows, parameters, deviance, dispersion, aic, bic)
+
+
+def criteria(
+    design: Design, deviance: float, parameters: float
+) -> tuple[float | None, float | None]:
+    """AIC and BIC by R's conventions, in which an estimated dispersion counts as a parameter."""
+    if (misfit := _minus_twice_log_likelihood(design, max(deviance, 1e-300))) is None:
+        return None, None
+    counted = parameters + (not fixed_dispersion(design))
+    return float(misfit + 2 * counted), float(misfit + np.log(len(design.rate)) * counted)
 
 
 def _minus_twice_log_likelihood(design: Design, deviance: float) -> float | None:
@@ -79,3 +84,12 @@ def effective_claims(train: Train) -> float:
         return claims_in(train)
     amounts = train.rate * train.weight
     return float(amounts.sum() ** 2 / (amounts @ amounts))
+
+
+def is_thin(train: Train, coefficients: float) -> bool:
+    """Whether there are under five claims, or in regression two rows, for each coefficient.
+
+    Uneven amounts count for less, but one huge claim cannot make a large book thin.
+    """
+    claims = max(effective_claims(train), claims_in(train) / 20)
+    return claims < (2 if train.task.family == "gaussian" else 5) * coefficients

@@ -78,12 +78,7 @@ def at_mean(
     return Solution(coefficients, values, *design.sweep(values), hessian)
 
 
-def at_point(design: Design, basis: Basis, coefficients: Floats) -> Solution:
-    values = basis @ coefficients
-    return Solution(coefficients, values, *design.sweep(values), _hessian(design, basis, values))
-
-
-def _hessian(design: Design, basis: Basis, values: Floats) -> Floats:
+def hessian_at(design: Design, basis: Basis, values: Floats) -> Floats:
     return project(design.gram(design.by_row(values).curvature), basis)
 
 
@@ -109,7 +104,7 @@ def minimise(
         if promised < stop:
             return replace(now, converged=True)
         if age >= PATIENCE and promised > before / PACE:
-            hessian, age = _hessian(design, basis, now.values), 0
+            hessian, age = hessian_at(design, basis, now.values), 0
             move = penalty.step(hessian, gradient, at, stop)
         ceiling = now.loss + penalty(at) + 1e-11 * abs(now.loss)
         for _ in range(40):

@@ -1,0 +1,1 @@
+"""Bühlmann-Straub credibility, for books too thin for a GLM."""
