@@ -55,7 +55,8 @@ class Grid:
             cell = max(0.1, min(WIDEST_CELL, room / count))
             names = labels.along(self.columns, cell)
             room = min(room, width - left - labels.overhang(names, cell, count, above=True))
-        return left, cell, names, AXIS.leading * 2 + names.depth + 10
+        titles = 2 if corner > left - GAP or names.angle else bool(self.block.x_label)
+        return left, cell, names, AXIS.leading * titles + names.depth + 10
 
     def height_for(self, width: float) -> float:
         left, cell, _, top = self._columns(width)

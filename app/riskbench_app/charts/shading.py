@@ -30,11 +30,12 @@ class Shading:
         if block.shades is not None and self._ends:  # Shades have no unit of their own.
             self._ends = "Lower", "Higher"
             if len(known) == 2 and block.centre is None:  # They only mark some cells out.
-                share, self._ends = share * 0.35, ()
+                share, self._ends = share * 0.5, ()
         self.levels = np.nan_to_num((share * (LEVELS - 1)).round(), nan=-1).astype(int)
         ramp = theme.heat if block.centre is None else theme.diverging
         if values.shape[1] <= 24:  # Figures read better on a tint.
-            ramp = tuple(mixed([colour, theme.surface], 0.3) for colour in ramp)
+            tints = ramp[:-1] if block.centre is None else ramp
+            ramp = tuple(mixed([colour, theme.surface], 0.3) for colour in tints)
         self.colours = [*(mixed(ramp, n / (LEVELS - 1)) for n in range(LEVELS)), theme.window]
         self.inks = [LIGHT.ink if _is_light(colour) else LIGHT.surface for colour in self.colours]
         self._muted = theme.muted

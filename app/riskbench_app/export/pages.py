@@ -14,7 +14,6 @@ from riskbench_app.theme import Palette
 
 Exhibit = Table | Drawable
 GUTTER = 20  # Points, as in the template.
-MOST_WARNINGS = 4  # On the summary page.
 
 
 @dataclass(frozen=True)
@@ -48,8 +47,7 @@ class Pages:
             "verdict": document.verdict,
             "commentary": document.settings.commentary.strip(),
             "standings": self.tables.alone(document.standings),
-            "warnings": [w | {"text": clipped(w["text"], 330)} for w in warnings[:MOST_WARNINGS]],
-            "more_warnings": len(warnings[MOST_WARNINGS:]),
+            "warnings": [w | {"text": clipped(w["text"], 330)} for w in warnings],
             "parts": [
                 {"title": title, "sections": list(map(self._section, sections))}
                 for title, sections in parts(document)
@@ -129,7 +127,7 @@ def _opened(blocks: Sequence[Block]) -> Iterator[Exhibit | Note | Heading | Unpr
         if isinstance(block, Choice):
             yield from _views(block)
             if rest := list(block.views)[block.printed :]:
-                yield Unprinted(f"{block.label}: {listed(rest)}.")
+                yield Unprinted(f"{block.label}: {listed(rest, most=5)}.")
         else:
             yield block
 

@@ -8,7 +8,6 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from riskbench.blocks import Table
 from riskbench.files import write_text
@@ -26,6 +25,8 @@ LOOKS: dict[str, dict[str, Any]] = {
     "total": {"bold": True, "top": 1},
     "struck": {"font_strikeout": True, "font_color": LIGHT.muted},
 }
+NUMBERS = (float, int, np.number)
+INFINITIES = {math.inf: "∞", -math.inf: "−∞"}
 WIDEST = 60  # Letters.
 
 
@@ -54,31 +55,31 @@ class Sheets:
         struck: Collection[tuple[int, int]] = (),
         top: int = HEADER_ROW,
     ) -> None:
-        frame = table.frame
-        for column in range(frame.shape[1]):
-            values, header = frame.iloc[:, column], str(frame.columns[column])
+        for column, (name, values) in enumerate(table.frame.items()):
+            header, cells = str(name), values.tolist()
             spec, right = table.formats.get(header, ""), values.dtype.kind in "fiu"
             write_text(sheet, top, column, header, self.style("header", right=right))
-            sample = pd.concat([values.head(200), values.tail(1)]).dropna()
-            letters = max((len(show(value, spec)) for value in sample), default=0)
+            letters = max((len(show(cell, spec)) for cell in cells[:200] + cells[-1:]), default=0)
+            if right and len(cells) > 200:  # A number too wide for its column shows as ####.
+                letters = max(
+                    letters, *(len(show(end, spec)) for end in values.agg(["min", "max"]))
+                )
             width = max(8, letters, len(header) / 2 + 2, *map(len, header.split()))
             sheet.set_column(column, column, min(WIDEST, width) + 3)
             looks = {row: "struck" for row, place in struck if place == column}
-            looks |= {len(frame) - 1: "total"} if table.total_row else {}
+            looks |= {len(cells) - 1: "total"} if table.total_row else {}
             usual = "prose" if letters > WIDEST else "body"
-            cells = values.astype(object).where(values.notna(), None).tolist()
             for row, value in enumerate(cells):
-                if value is not None or row in looks:
-                    self._cell(sheet, top + 1 + row, column, value, spec, looks.get(row, usual))
+                self._cell(sheet, top + 1 + row, column, value, spec, looks.get(row, usual))
 
     def _cell(self, sheet: Any, row: int, column: int, value: Any, spec: str, look: str) -> None:
-        if isinstance(value, float | int | np.number) and not isinstance(value, bool):
+        if isinstance(value, NUMBERS) and not isinstance(value, bool):
             if math.isfinite(value):
                 style = self.style(look, fixed_format(spec) or _floating_format(value, spec))
                 sheet.write_number(row, column, value, style)
-            else:  # Excel has no infinity.
+            elif math.isinf(value) or look == "total":  # Excel has no infinity.
                 write_text(
-                    sheet, row, column, "∞" if value > 0 else "−∞", self.style(look, right=True)
+                    sheet, row, column, INFINITIES.get(value, ""), self.style(look, right=True)
                 )
         elif isinstance(value, date) and value.year >= 1900 and not getattr(value, "tzinfo", None):
             timed = isinstance(value, datetime) and value.time() != datetime.min.time()
@@ -87,7 +88,8 @@ class Sheets:
             )
         else:
             # The text format keeps a cell from turning into a formula when it is edited.
-            write_text(sheet, row, column, show(value), self.style(look, "@" * (look != "prose")))
+            text = value if isinstance(value, str) else show(value)
+            write_text(sheet, row, column, text, self.style(look, "@" * (look != "prose")))
 
 
 @cache

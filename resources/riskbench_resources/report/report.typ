@@ -36,14 +36,19 @@
 }
 
 #context {
-  // The leaderboard's charts move up to the summary if it has room for them.
+  // The summary keeps to a page. Warnings claim its room first, then the leaderboard's charts.
+  let fits(..shown) = {
+    let size = measure(summary(..shown), width: page.width - 2pt * report.margin)
+    size.height <= page.height - above - below
+  }
+  let most = calc.min(5, report.warnings.len())
+  let warnings = (..range(most, 0, step: -1).filter(count => fits((), count)), calc.min(1, most)).first()
   let sections = report.parts.map(part => part.sections).flatten()
-  let leaderboard = sections.find(section => section.id == "leaderboard")
-  let charts = if leaderboard == none { () } else { leaderboard.items.filter(it => it.kind == "row") }
-  let needed = measure(summary(charts), width: page.width - 2pt * report.margin).height
-  if needed > page.height - above - below { charts = () }
+  let items = sections.filter(section => section.id == "leaderboard").map(it => it.items).flatten()
+  let charts = items.filter(item => item.kind == "row")
+  if not fits(charts, warnings) { charts = () }
 
-  summary(charts)
+  summary(charts, warnings)
   contents
   // Contents that did not fit under the summary share their page with the first part.
   context if locate(<contents>).page() == 1 { pagebreak() }

@@ -16,7 +16,7 @@
   if report.logo != none { image("logo.png", width: report.logo * 1pt, alt: "Logo") },
 )
 
-#let summary(charts) = {
+#let summary(charts, warnings) = {
   masthead
   block(spacing: 20pt, width: 100%, stroke: (top: 0.8pt + ink), inset: (top: 16pt), {
     block(below: 9pt, text(8pt, accent, strong[Verdict]))
@@ -27,8 +27,8 @@
   if report.commentary != "" { eyebrow[Commentary] + block(report.commentary) }
   if report.warnings.len() > 0 {
     eyebrow[Warnings about the data]
-    place-items(report.warnings)
-    if report.more_warnings > 0 { small[#report.more_warnings more in part 1.] }
+    place-items(report.warnings.slice(0, warnings))
+    if warnings < report.warnings.len() { small[Part 1 gives all #report.warnings.len().] }
   }
 }
 

@@ -2,6 +2,7 @@ import os
 import re
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,7 @@ from pypdf import PdfReader
 from PySide6.QtGui import QImage
 
 from documents import VERDICT, document, standings
-from gallery import LONG, MARKUP, chart, gallery, tree
+from gallery import LONG, MARKUP, MODELS, chart, gallery, tree
 from riskbench import Choice, Diagram, Note, Series, Table, UserError
 from riskbench.blocks import Section
 from riskbench_app.export.pdf import write_pdf
@@ -141,3 +142,19 @@ def test_it_needs_no_display_whatever_the_environment_asks(tmp_path):
     settings |= {"QT_QPA_PLATFORM": "xcb", "PYTHONPATH": str(Path(__file__).parents[2])}
     subprocess.run([sys.executable, "-c", code, tmp_path / "a.pdf"], env=settings, check=True)
     assert "No skill" in words(*PdfReader(tmp_path / "a.pdf").pages)
+
+
+def test_the_summary_keeps_to_a_page_however_many_warnings(printed):
+    warnings = [Note(f"Warning {n}. {LONG * 4}", tone="warning") for n in range(9)]
+    report = document(sections=[Section("data", "Rows", "data", warnings)], paper="Letter")
+    pages = printed(replace(report, standings=standings(MODELS * 2))).pages
+    assert "Warning 0." in words(pages[0])
+    assert "Part 1 gives all 9." in words(pages[0])
+    assert "Warning 8." in words(*pages[1:])
+
+
+@pytest.mark.parametrize(("commentary", "page"), [("", 0), ("A line.\n" * 35, 1)])
+def test_the_leaderboards_chart_joins_the_summary_if_there_is_room(printed, commentary, page):
+    section = Section("leaderboard", "Ranks", "compare", [BLOCKS["Gap to leader"]])
+    pages = printed(document(sections=[section], commentary=commentary)).pages
+    assert [n for n, each in enumerate(pages) if "Gap to leader" in words(each)] == [page]
