@@ -13,7 +13,7 @@ from riskbench import Block, Chart, Floats, Note, Series, Table, Train, UserErro
 from riskbench_glm.credibility.options import CredibilityOptions
 from riskbench_glm.rating.axes import Axis, totals
 from riskbench_glm.rating.charts import MOST_SHOWN
-from riskbench_glm.rating.cutting import edges, spread
+from riskbench_glm.rating.cutting import banded, edges, spread
 from riskbench_glm.rating.links import link, rates
 from riskbench_glm.rating.rated import Rated
 from riskbench_glm.rating.rating import Rating, Term
@@ -100,8 +100,8 @@ def _classes(train: Train, feature: str, named: bool) -> Axis:
     if (values == values.round()).all() and len(values) <= (
         len(train) / 2 if named else FEW_VALUES
     ):
-        return Axis(feature, "bands", np.union1d(values, values + 1))
-    return Axis(feature, "bands", edges(values, mass, BANDS))
+        return banded(feature, values, np.union1d(values, values + 1))
+    return banded(feature, values, edges(values, mass, BANDS))
 
 
 def _fit(train: Train, axis: Axis) -> Credibility:

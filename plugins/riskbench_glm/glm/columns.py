@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from riskbench import Bools, Floats, Train, UserError, listed, require
-from riskbench_glm.glm.layout import Layout, Ruling
+from riskbench_glm.glm.layout import Layout, Ruling, number
 from riskbench_glm.glm.options import GlmOptions
 from riskbench_glm.rating.axes import Axis, Grid, labels_of, name_of, shape_of
 from riskbench_glm.solver.design import Design
@@ -122,9 +122,10 @@ class _Table:
         }
         for cell, effect in fixed.items():
             self.columns.offset[self.first + cell] = effect
+        self._rule("Fixed by hand", [axis.labels[k] for k in fixed], "not estimated")
         chosen = [edit.level for edit in options.bases if edit.feature == axis.feature]
         if axis.kind == "linear":
-            self._add_line(axis, _number(axis, chosen[-1]) if chosen else None)
+            self._add_line(axis, number(axis.feature, chosen[-1]) if chosen else None)
             return [axis.spare] if self.weight[-1] > 0 else []
         free = [k for k in range(axis.spare + 1) if self.weight[k] > 0 and k not in fixed]
         base = self._cell(axis, chosen[-1]) if chosen else None
@@ -164,7 +165,7 @@ class _Table:
         if axis.kind == "levels":
             homes = {level: k for k, group in enumerate(axis.groups) for level in group}
             return homes[require(level, homes, f"level of {axis.feature} called")]
-        cells, share = axis.place(np.array([_number(axis, level)]))
+        cells, share = axis.place(np.array([number(axis.feature, level)]))
         return int(cells[0]) + (0 if share is None else round(share[0]))
 
     def _effect(self, axis: Axis, relativity: float) -> float:
@@ -177,10 +178,3 @@ class _Table:
         if relativity <= 0:
             raise UserError(f"A relativity must be above 0, but {axis.feature} has {relativity:g}.")
         return float(np.log(relativity))
-
-
-def _number(axis: Axis, text: str) -> float:
-    try:
-        return float(text)
-    except ValueError:
-        raise UserError(f'"{axis.feature}" is numeric, so give a number, not "{text}".') from None

@@ -4,14 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from riskbench import Floats, Train, listed
+from riskbench import Floats, Train, listed, require
 from riskbench_glm.glm.coefficients import Coefficients
 from riskbench_glm.glm.columns import Columns, columns_of
 from riskbench_glm.glm.fitted import FittedGlm
-from riskbench_glm.glm.options import GlmOptions
+from riskbench_glm.glm.options import GlmOptions, Group
 from riskbench_glm.rating.axes import name_of
 from riskbench_glm.rating.links import link, rates
 from riskbench_glm.rating.rating import Rating
+from riskbench_glm.search.levels import Levels
 from riskbench_glm.solver.design import information
 from riskbench_glm.solver.likelihood import is_thin, statistics
 from riskbench_glm.solver.newton import (
@@ -34,7 +35,22 @@ class Found(NamedTuple):
 
 
 def fit_glm(train: Train, options: GlmOptions) -> FittedGlm:
+    if options.clusters:
+        options = _with_clusters(train, options)
     return estimate(columns_of(train, options), train, options)
+
+
+def _with_clusters(train: Train, options: GlmOptions) -> GlmOptions:
+    """The options with each clustered factor's groups spelt out, as these rows give them."""
+    counts = {cluster.feature: cluster.groups for cluster in options.clusters}
+    groups = [group for group in options.groups if group.feature not in counts]
+    rating = estimate(columns_of(train, options), train, options).rating
+    for feature, count in counts.items():
+        require(feature, train.factors, "factor")
+        levels = Levels.beside(rating, rating.predictor(train), train, feature)
+        axis = levels.grouped(levels.clusters(count))[0]
+        groups += [Group(feature=feature, levels=group) for group in axis.groups]
+    return options.model_copy(update={"groups": tuple(groups)})
 
 
 def estimate(columns: Columns, train: Train, options: GlmOptions) -> FittedGlm:

@@ -1,6 +1,7 @@
 """Chooses the axes of a GLM's tables from the training rows and the user's edits."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -9,7 +10,7 @@ import numpy as np
 from riskbench import Floats, Train, UserError, listed, require
 from riskbench_glm.glm.options import GlmOptions, Interaction, Shape
 from riskbench_glm.rating.axes import Axis, Grid
-from riskbench_glm.rating.cutting import edges, knots, spread
+from riskbench_glm.rating.cutting import banded, edges, knots, level_weights, spread
 from riskbench_glm.solver.likelihood import claims_in, effective_claims
 
 MOST_LEVELS, MOST_CROSSED = 250, 12  # In a one-way table, and along one side of a two-way one.
@@ -69,7 +70,10 @@ class Layout:
                 return Axis(feature, "bands")
             self.rulings.append(("Constant", feature, 1, "It has one value, so it is left out."))
             return None
-        return Axis(feature, shape.numeric, self._points(shape, values, mass))
+        points = self._points(shape, values, mass)
+        if shape.numeric == "bands":
+            return banded(feature, values, points)
+        return Axis(feature, shape.numeric, points)
 
     def _points(self, shape: Shape, values: Floats, mass: Floats) -> Floats:
         given = np.unique(shape.at)
@@ -86,9 +90,7 @@ class Layout:
         return knots(values, mass, self.pieces, tail)
 
     def _levels(self, feature: str, most: int, rulings: list[Ruling]) -> Axis:
-        column = self.train.features[feature].cat
-        weight = np.bincount(column.codes.to_numpy() + np.intp(1), self.train.weight)[1:]
-        mass = {str(k): w for k, w in zip(column.categories, weight, strict=False) if w > 0}
+        mass = level_weights(self.train, feature)
         groups = self._given_groups(feature, list(mass), rulings)
         grouped = {level for group in groups for level in group}
         named = {
@@ -114,12 +116,7 @@ class Layout:
         if len(set(levels)) < len(levels):
             twice = next(level for level in levels if levels.count(level) > 1)
             raise UserError(f'A level belongs to one group, but {feature} "{twice}" is in two.')
-        # A rare level may be absent from one fold, so only a wholly unknown list is a mistake.
-        if absent := sorted(set(levels) - set(known)):
-            if len(absent) == len(levels):
-                require(absent[0], known, f"level of {feature} called")
-            done = f"{listed(absent, most=4)}: in a group, but not in the training rows."
-            rulings.append(("Unknown levels", feature, len(absent), done))
+        _note_absent(feature, levels, known, rulings)
         return groups
 
     def _crossed(self, interaction: Interaction) -> Grid:
@@ -129,12 +126,33 @@ class Layout:
         )
         return tuple(self._side(*side) for side in sides)
 
-    def _side(self, feature: str, cuts: tuple[float, ...]) -> Axis:
-        require(feature, [str(name) for name in self.train.features], "feature")
-        if feature in self.train.factors:
-            if cuts:
-                raise UserError(f'Only numbers have cuts, but "{feature}" is a factor.')
+    def _side(self, feature: str, cuts: tuple[str, ...]) -> Axis:
+        if require(feature, list(self.train.features), "feature") not in self.train.factors:
+            values, mass = spread(self.train, feature)
+            given = np.unique([number(feature, cut) for cut in cuts])
+            count = int(np.clip(self.pieces, 2, 5))
+            return banded(feature, values, given if cuts else edges(values, mass, count))
+        if not cuts:
             return self._levels(feature, MOST_CROSSED, [])
-        count = int(np.clip(self.pieces, 2, 5))
-        points = np.unique(cuts) if cuts else edges(*spread(self.train, feature), count)
-        return Axis(feature, "bands", points)
+        known = self.train.features[feature].cat.categories.tolist()
+        _note_absent(feature, cuts, known, self.rulings)
+        groups = (*zip(dict.fromkeys(cuts)), tuple(level for level in known if level not in cuts))
+        return Axis(feature, "levels", groups=tuple(filter(None, groups)))
+
+
+def _note_absent(
+    feature: str, levels: Sequence[str], known: Sequence[str], rulings: list[Ruling]
+) -> None:
+    """A rare level may be absent from one fold, so only a wholly unknown list is a mistake."""
+    if absent := sorted(set(levels) - set(known)):
+        if len(absent) == len(set(levels)):
+            require(absent[0], known, f"level of {feature} called")
+        done = f"{listed(absent, most=4)}: named in the options, but not in the training rows."
+        rulings.append(("Unknown levels", feature, len(absent), done))
+
+
+def number(feature: str, text: str) -> float:
+    with suppress(ValueError):
+        if np.isfinite(value := float(text)):
+            return value
+    raise UserError(f'"{feature}" is numeric, so give a number, not "{text}".')

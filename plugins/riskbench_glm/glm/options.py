@@ -44,6 +44,11 @@ class Group(Edit):
     levels: tuple[str, ...] = Field(min_length=1, description="Levels that share one relativity.")
 
 
+class Cluster(Edit):
+    feature: FeatureName = Field(description="A factor.")
+    groups: int = Field(5, ge=2, le=30, description="How many groups its levels make.")
+
+
 class Base(Edit):
     feature: FeatureName = Field(description="A factor or numeric feature.")
     level: str = Field(description="The base level, or a number in the base band.")
@@ -58,10 +63,10 @@ class Fixed(Edit):
 class Interaction(Edit):
     first: FeatureName = Field(description="One feature.")
     second: FeatureName = Field(description="The other.")
-    first_cuts: tuple[float, ...] = Field(
-        (), description="Where the first's bands start. Left empty, at quantiles."
+    first_cuts: tuple[str, ...] = Field(
+        (), description="Where the first's bands start, or its levels to set apart. May be empty."
     )
-    second_cuts: tuple[float, ...] = Field((), description="The same for the second.")
+    second_cuts: tuple[str, ...] = Field((), description="The same for the second.")
 
     @model_validator(mode="after")
     def _has_two_features(self) -> Self:
@@ -83,6 +88,9 @@ class GlmOptions(Options):
     )
     groups: tuple[Group, ...] = Field(
         (), description="Levels that share a relativity, such as Region:North/East."
+    )
+    clusters: tuple[Cluster, ...] = Field(
+        (), description="Factors to group by credibility-weighted risk, such as Region:5."
     )
     bases: tuple[Base, ...] = Field(
         (), description="Base levels other than the largest, such as Region:North."

@@ -3,12 +3,13 @@
 import math
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import Literal
+from typing import Literal, cast
 
 import numpy as np
+import pandas as pd
 
 from riskbench import Floats, Ints, Rows, listed
-from riskbench_glm.solver.kernels import count_reached
+from riskbench_glm.solver.kernels import count_reached, frozen, tally
 
 MISSING, UNSEEN = "(missing)", "(any other)"
 
@@ -25,6 +26,7 @@ class Axis:
     kind: Literal["levels", "bands", "spline", "linear"]
     points: Floats = field(default_factory=lambda: np.empty(0))  # Knots, or where bands meet.
     groups: tuple[tuple[str, ...], ...] = ()  # The levels that share each cell.
+    whole: bool = False  # Bands of whole numbers are named by their first and last.
 
     @property
     def slides(self) -> bool:
@@ -43,6 +45,11 @@ class Axis:
             return [*(f"at {point}" for point in points), MISSING]
         if not points:
             return ["any value", MISSING]
+        if self.whole:
+            lasts = [f"{point - 1:.10g}" for point in self.points]
+            inner = zip(points, lasts[1:], strict=False)
+            between = [low if low == high else f"{low} to {high}" for low, high in inner]
+            return [f"up to {lasts[0]}", *between, f"{points[-1]} and over", MISSING]
         between = [f"{low} to under {high}" for low, high in pairwise(points)]
         return [f"under {points[0]}", *between, f"{points[-1]} and over", MISSING]
 
@@ -51,15 +58,15 @@ class Axis:
         column = rows.features[self.feature]
         if self.kind != "levels":
             return self.place(column.to_numpy())
+        factor = cast("pd.Categorical", column.array)
         homes = {level: cell for cell, group in enumerate(self.groups) for level in group}
-        cells = [*(homes.get(level, self.spare) for level in column.cat.categories), self.spare]
-        return np.array(cells, np.int32).take(column.cat.codes.to_numpy()), None
+        spare = self.spare
+        cells = [*(homes.get(level, spare) for level in factor.categories.tolist()), spare]
+        return np.array(cells, np.int32).take(factor.codes), None
 
     def place(self, numbers: Floats) -> tuple[Ints, Floats | None]:
         inner = np.array(self.points[1:-1] if self.slides else self.points)
-        numbers = np.ascontiguousarray(numbers, float).view()
-        numbers.flags.writeable = False  # One compiled signature then serves every caller.
-        cells = count_reached(inner, numbers, self.spare)
+        cells = count_reached(inner, frozen(numbers), self.spare)
         if not self.slides:
             return cells, None
         share = numbers - self.points.take(cells, mode="clip")
@@ -102,9 +109,9 @@ def locate(grid: Grid, rows: Rows) -> tuple[Ints, Floats | None]:
 def totals(grid: Grid, rows: Rows, *amounts: Floats) -> list[Floats]:
     """Each of `amounts` summed by cell. A sliding row is shared between its two knots."""
     (cells, share), size = locate(grid, rows), cells_in(grid)
-    sums = [np.bincount(cells, amount, size).astype(float) for amount in amounts]
+    sums = [tally(cells, frozen(amount), size) for amount in amounts]
     if share is not None:
         for total, amount in zip(sums, amounts, strict=True):
-            moved = np.bincount(cells, amount * share, size)
+            moved = tally(cells, frozen(amount * share), size)
             total += np.roll(moved, 1) - moved
     return sums

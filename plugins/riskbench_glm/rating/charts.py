@@ -1,10 +1,10 @@
 """Relativity charts, with intervals, experience and exposure."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from riskbench import Block, Chart, Choice, Floats, HeatMap, Series, Task, Train
+from riskbench import Block, Chart, Choice, Floats, HeatMap, Series, Train
 from riskbench_glm.rating.axes import Axis, name_of, shape_of, totals
 from riskbench_glm.rating.cutting import spread
 from riskbench_glm.rating.links import relativities, relativity_label
@@ -14,47 +14,33 @@ MOST_SHOWN = 40
 Z = 1.959964
 
 
-def relativity_charts(
-    rating: Rating, train: Train, extras: Callable[[Term], Sequence[Block]] = lambda term: ()
-) -> Iterator[Choice]:
+def relativity_charts(rating: Rating, train: Train) -> Iterator[Choice]:
     """A view of each table, those that move prices most coming first."""
     terms = sorted(rating.terms, key=lambda term: -float(term.at(train).std()))
     views: dict[str, Sequence[Block]] = {}
     for term in terms:
         chart = _surface(term, train) if len(term.grid) > 1 else _one_way(term, train)
-        views[name_of(term.grid) + " " * (name_of(term.grid) in views)] = [chart, *extras(term)]
+        views[name_of(term.grid) + " " * (name_of(term.grid) in views)] = [chart]
     if views:
         yield Choice("Factor", views, printed=6)
 
 
-def heat_map(
-    title: str,
-    term: Term,
-    task: Task,
-    exposure: Floats,
-    caption: str,
-) -> HeatMap:
-    """A two-way table, blank where there is no exposure."""
-    first, second = term.grid
-    effects = np.where(exposure > 0, term.effects, np.nan).reshape(shape_of(term.grid))[:-1, :-1]
+def _surface(term: Term, train: Train) -> HeatMap:
+    (first, second), task = term.grid, train.task
+    filled = totals(term.grid, train, train.weight)[0] > 0
+    effects = np.where(filled, term.effects, np.nan).reshape(shape_of(term.grid))[:-1, :-1]
     return HeatMap(
-        title,
+        f"{relativity_label(task)} by {name_of(term.grid)}",
         relativities(task, effects),
         rows=first.labels[:-1],
         columns=second.labels[:-1],
         x_label=second.feature,
         y_label=first.feature,
-        caption=caption,
+        caption="It applies on top of the one-way tables. Blank cells have no training rows.",
         format="" if task.family == "gaussian" else ".2f",
         shades=effects,
         centre=0,
     )
-
-
-def _surface(term: Term, train: Train) -> HeatMap:
-    title = f"{relativity_label(train.task)} by {name_of(term.grid)}"
-    caption = "It applies on top of the one-way tables. Blank cells have no training rows."
-    return heat_map(title, term, train.task, totals(term.grid, train, train.weight)[0], caption)
 
 
 def _one_way(term: Term, train: Train) -> Chart:

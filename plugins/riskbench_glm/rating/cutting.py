@@ -1,8 +1,13 @@
 """Where to put knots and band edges, from the spread of a feature alone."""
 
+from typing import cast
+
 import numpy as np
+import pandas as pd
 
 from riskbench import Floats, Ints, Rows
+from riskbench_glm.rating.axes import Axis
+from riskbench_glm.solver.kernels import frozen, tally
 
 SAMPLE = 50_000  # Rows enough to place a quantile.
 
@@ -24,6 +29,13 @@ def spread(rows: Rows, feature: str) -> tuple[Floats, Floats]:
     return values, mass / (mass.sum() or 1)
 
 
+def level_weights(rows: Rows, feature: str) -> dict[str, float]:
+    """The weight of each level that these rows have."""
+    factor = cast("pd.Categorical", rows.features[feature].array)
+    weights = tally(factor.codes.astype(np.int32), frozen(rows.weight), len(factor.categories))
+    return {k: w for k, w in zip(factor.categories.tolist(), weights.tolist(), strict=True) if w}
+
+
 def even_starts(mass: Floats, count: int) -> Ints:
     """Where each of about `count` runs of equal mass starts, after the first.
 
@@ -41,6 +53,11 @@ def edges(values: Floats, mass: Floats, count: int) -> Floats:
     """The edges between about `count` bands of equal weight, as round as the data allow."""
     starts = even_starts(mass, count)
     return np.array([roundest(values[k - 1], values[k]) for k in starts], float)
+
+
+def banded(feature: str, values: Floats, points: Floats) -> Axis:
+    whole = all((numbers == numbers.round()).all() for numbers in (values, points))
+    return Axis(feature, "bands", points, whole=whole)
 
 
 def knots(values: Floats, mass: Floats, pieces: int, tail: float) -> Floats:

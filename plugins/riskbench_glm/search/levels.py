@@ -1,21 +1,20 @@
 """Each level's effect after credibility, and groups of levels with like effects."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
 from riskbench import Floats, Ints, Train
 from riskbench_glm.rating.axes import Axis, totals
-from riskbench_glm.rating.cutting import even_starts
+from riskbench_glm.rating.cutting import even_starts, level_weights
+from riskbench_glm.rating.links import rates
+from riskbench_glm.rating.rating import Rating
 from riskbench_glm.search.residuals import Residuals
 
 
 def each_level(train: Train, feature: str) -> Axis:
-    levels = train.features[feature].cat.categories.tolist()
-    weight = totals((Axis(feature, "levels", groups=tuple(zip(levels))),), train, train.weight)[0]
-    seen = (level for level, mass in zip(levels, weight, strict=False) if mass > 0)
-    return Axis(feature, "levels", groups=tuple(zip(seen)))
+    return Axis(feature, "levels", groups=tuple(zip(level_weights(train, feature))))
 
 
 @dataclass(frozen=True)
@@ -31,14 +30,26 @@ class Levels:
         axis = each_level(train, feature)
         sums = totals((axis,), train, residuals.score, residuals.information)
         precision = sums[1][:-1] / residuals.noise
-        raw = sums[0][:-1] / sums[1][:-1]
+        raw, overall = sums[0][:-1] / sums[1][:-1], sums[0].sum() / sums[1].sum()
+        raw = (raw - overall) / (1 + overall if train.task.per_unit else 1)
         between = float(np.mean(raw**2))
         for _ in range(200):
             credibility = precision * between / (precision * between + 1)
             shrunk = credibility * raw
             between = float(shrunk @ shrunk / (credibility.sum() + 1e-300))
-        effects = np.log1p(shrunk) if train.task.per_unit else shrunk
+        effects = np.log1p(np.maximum(shrunk, -0.99)) if train.task.per_unit else shrunk
         return cls(axis, effects, credibility, precision)
+
+    @classmethod
+    def beside(cls, rating: Rating, predictor: Floats, train: Train, feature: str) -> Self:
+        """Against what the rating's other tables expect. `predictor` is the whole rating's."""
+        noise = Residuals.of(train, rates(train.task, predictor)).noise
+        for term in rating.terms:
+            if [axis.feature for axis in term.grid] == [feature]:
+                effect = term.at(train)
+                predictor = predictor - effect + np.average(effect, weights=train.weight)
+        others = Residuals.of(train, rates(train.task, predictor))
+        return cls.of(train, feature, replace(others, noise=noise))
 
     def clusters(self, most: int, telling: float = 0.0) -> Ints:
         """Each level's group, from the lowest risk up, by Ward's merging of neighbours.

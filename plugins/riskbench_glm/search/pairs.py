@@ -5,7 +5,7 @@ features' one-way effects, so a badly shaped one-way effect never passes for an 
 """
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
@@ -17,6 +17,7 @@ from riskbench_glm.search.residuals import Residuals
 from riskbench_glm.solver.design import Design
 
 MOST_CORNERS, WORTH = 24, 6.0  # Boosting stops there, or at a corner with a lower χ².
+MOST_CROSSED = 20  # Features tried in pairs.
 FEWEST_ROWS = 10  # On the thinnest side of a corner.
 
 
@@ -40,8 +41,11 @@ class Pair:
 
     @property
     def chance(self) -> float:
-        """How many corners as strong as its first noise would give: Bonferroni's bound."""
-        return float(self.tried * chdtrc(1, self.corners[0].gain))
+        return self.chance_of(self.corners[0])
+
+    def chance_of(self, corner: Corner) -> float:
+        """How many corners so strong noise would give, which bounds the chance of any."""
+        return float(self.tried * chdtrc(1, corner.gain))
 
 
 def ranked_pairs(
@@ -131,7 +135,7 @@ def coarsened(axis: Axis, splits: Collection[int]) -> Axis:
     """The axis with only those splits."""
     chosen = sorted(splits)
     if axis.kind == "bands":
-        return Axis(axis.feature, "bands", axis.points[chosen])
+        return replace(axis, points=axis.points[chosen])
     rest = tuple(level for k, g in enumerate(axis.groups) if k not in chosen for level in g)
     groups = [*(axis.groups[k] for k in chosen), rest]
     return Axis(axis.feature, "levels", groups=tuple(filter(None, groups)))

@@ -1,11 +1,11 @@
 """What a fit leaves unexplained, row by row."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
-from riskbench import Floats, Task
+from riskbench import Floats, Train
 from riskbench_glm.solver.design import Design, information, variance
 
 
@@ -13,13 +13,12 @@ from riskbench_glm.solver.design import Design, information, variance
 class Residuals:
     """Over any set of rows, Σ score / Σ information is the effect still wanting there."""
 
-    task: Task
     score: Floats
     information: Floats
     noise: float  # The variance of a sum of scores, for each unit of information.
 
     @classmethod
-    def of(cls, design: Design, mean: Floats, parameters: float = 1) -> Self:
+    def of(cls, design: Design | Train, mean: Floats, parameters: float = 1) -> Self:
         task = design.task
         fisher = design.weight * information(task, mean)
         score = (design.rate - mean) * fisher
@@ -30,7 +29,12 @@ class Residuals:
         noise = float(score @ score / fisher.sum()) / max(1 - parameters / count, 0.25)
         if task.family in ("poisson", "binomial"):
             noise = max(noise, 1.0)
-        return cls(task, score, fisher, max(noise, 1e-10 * design.noise))
+        floor = 1e-10 * design.rate.var() * fisher.mean() if task.family == "gaussian" else 1e-10
+        return cls(score, fisher, max(noise, float(floor), 1e-300))
+
+    def less(self, effect: Floats) -> Self:
+        """What would be left, to first order, after giving each row that effect."""
+        return replace(self, score=self.score - self.information * effect)
 
 
 def tamed(design: Design, mean: Floats) -> Floats:

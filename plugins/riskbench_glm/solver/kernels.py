@@ -24,6 +24,22 @@ def compiled(function: F) -> F:
     return cast(F, jit(function))
 
 
+def frozen(numbers: Floats) -> Floats:
+    """A read-only view, so that one compiled signature serves mapped and ordinary arrays."""
+    view = np.ascontiguousarray(numbers, float).view()
+    view.flags.writeable = False
+    return view
+
+
+@compiled
+def tally(cells: Ints, amounts: Floats, size: int) -> Floats:
+    """Amounts summed by cell, several times faster than `bincount`. Cell −1 is left out."""
+    sums = np.zeros((4, size + 1))  # Four running totals, so that neighbours need not queue.
+    for i in range(len(cells)):
+        sums[i & 3, np.uint64(cells[i] + 1)] += amounts[i]
+    return sums[0, 1:] + sums[1, 1:] + sums[2, 1:] + sums[3, 1:]
+
+
 @compiled
 def _exp(x: float) -> float:
     """The series for exp(x / 64), squared six times. Unlike the C library's, it vectorises."""

@@ -1,25 +1,21 @@
 """Builds the tariff: a first fit, better bands and groups, then two-way tables."""
 
-from dataclasses import replace
 
 import numpy as np
 
 from riskbench import Floats, Train, UserError, require
-from riskbench_glm.rating.axes import Axis, Grid
-from riskbench_glm.rating.cutting import edges, spread
+from riskbench_glm.rating.axes import Grid
 from riskbench_glm.rating.rated import Rated
 from riskbench_glm.rating.rating import Term
-from riskbench_glm.search.cuts import recut
-from riskbench_glm.search.levels import Levels, each_level
-from riskbench_glm.search.pairs import ranked_pairs
-from riskbench_glm.search.residuals import Residuals
+from riskbench_glm.search.crossing import two_way
+from riskbench_glm.search.cuts import first_axis, recut
+from riskbench_glm.search.levels import Levels
+from riskbench_glm.search.pairs import MOST_CROSSED, ranked_pairs
 from riskbench_glm.solver.likelihood import effective_claims
-from riskbench_glm.tariff.crossing import two_way
 from riskbench_glm.tariff.options import TariffOptions
 from riskbench_glm.tariff.smoothing import Smooth, smooth
 
 ALL_BANDS = 900  # Shared among the features, when there are very many.
-MOST_CROSSED = 20  # Features tried in pairs.
 # The false tables to be expected from noise: hardly any until one is found, since a book with one
 # interaction tends to have more, and smoothing makes a false one cheap.
 FIRST_CHANCE, LATER_CHANCE = 0.02, 3.0
@@ -49,16 +45,6 @@ def _directions(train: Train, options: TariffOptions) -> dict[str, int]:
     return directions
 
 
-def first_axis(train: Train, feature: str, most: int) -> Axis | None:
-    if feature in train.factors:
-        axis = each_level(train, feature)
-        return axis if axis.spare > 1 else None
-    values, mass = spread(train, feature)
-    if len(values) + train.features[feature].hasnans < 2:
-        return None
-    return Axis(feature, "bands", edges(values, mass, most))
-
-
 def _better_tables(
     train: Train, first: Smooth, long: list[str], most: int
 ) -> tuple[list[Grid], dict[int, Floats]]:
@@ -78,9 +64,7 @@ def _better_tables(
         term = Term((grouped,), np.append(effects, 0))
         held[len(grids)] = term.effects
         grids.append(term.grid)
-        residuals = replace(
-            residuals, score=residuals.score - residuals.information * term.at(train)
-        )
+        residuals = residuals.less(term.at(train))
     return grids, held
 
 
