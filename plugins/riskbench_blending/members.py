@@ -12,6 +12,7 @@ from riskbench import (
     Fitted,
     Floats,
     HeatMap,
+    Ints,
     Link,
     Rows,
     Train,
@@ -54,14 +55,15 @@ class Members:
             x_label="Member",
             y_label="Member",
             format=".2f",
-            caption="Of their predictions on the training rows. Good members that differ gain most.",
+            caption="Of their training predictions. A blend gains most from members that differ.",
         )
         yield from reliance_chart(dict(zip(self.labels, self.models, strict=True)), train)
 
 
 def held_out(train: Train, context: Context) -> tuple[Train, Floats]:
     """Inner held-out rows, and each member's predictions for them from a fit to the others."""
-    checks, predicted = [np.arange(0)], [np.empty((len(context.members), 0))]
+    checks: list[Ints] = [np.arange(0)]
+    predicted = [np.empty((len(context.members), 0))]
     for learn, check in inner_splits(train, context.seed):
         checks.append(check)
         predicted.append(Members.fit(train.take(learn), context).predict(train.rows().take(check)))

@@ -75,4 +75,4 @@ def sweep(weights: Floats, member: int) -> Floats:
     """Weights as one member's runs from 0 to 1 and the others keep their proportions."""
     own = np.arange(len(weights)) == member
     others = weights * ~own if weights[~own].any() else 1.0 * ~own
-    return np.outer(SWEEP, own) + np.outer(1 - SWEEP, others / others.sum())
+    return np.asarray(np.outer(SWEEP, own) + np.outer(1 - SWEEP, others / others.sum()))

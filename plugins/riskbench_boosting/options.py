@@ -16,8 +16,8 @@ class BoostingOptions(Options):
         None, ge=2, le=64, description="Most leaves in a tree. Two allow no interactions."
     )
     leaf_rows: int | None = Field(None, ge=1, description="Fewest sampled rows in a leaf.")
-    feature_share: float = Field(
-        0.8, gt=0, le=1, description="The share of the features that each split may choose from."
+    feature_share: float | None = Field(
+        None, gt=0, le=1, description="The share of the features that each tree may use."
     )
     increasing: tuple[FeatureName, ...] = Field(
         (), description="Numeric features with which the prediction may only rise."

@@ -7,22 +7,23 @@ import numpy as np
 from riskbench import Bins, Train, UserError, events, require
 from riskbench_boosting.options import BoostingOptions
 
-X: dict[str, Any] = dict(q=3, folds=10, runs=3, tol=1e-3, l2=4, cl=60, lr=1, lv=1, extra={})
 OBJECTIVES = {"gaussian": "regression", "binomial": "binary"}
 
 
 def settings(train: Train, bins: Bins, options: BoostingOptions) -> dict[str, Any]:
     family, count = train.task.family, events(train)
+    noise, features = _noise(train), max(train.features.shape[1], 1)
     return {
         "objective": OBJECTIVES.get(family, family),
         "tweedie_variance_power": train.task.power if family == "tweedie" else 1.5,
-        "learning_rate": options.learning_rate or X["lr"] * (0.2 if family == "poisson" else 0.1),
-        "num_leaves": options.leaves or int(np.clip(X["lv"] * np.sqrt(count) / 8, 4, 32)),
+        # LightGBM about halves its Poisson steps, as a safeguard.
+        "learning_rate": options.learning_rate or (0.2 if family == "poisson" else 0.1),
+        "num_leaves": options.leaves or int(np.clip(np.sqrt(count) / 5, 4, 32)),
         "min_data_in_leaf": options.leaf_rows or int(np.clip(len(train) // 40, 2, 50)),
-        "lambda_l2": X["l2"] * _noise(train),
-        "cat_l2": X["cl"] * _noise(train),
+        "lambda_l2": 4 * noise,
+        "cat_l2": 60 * noise,
         "cat_smooth": min(5 * len(train) / count, 200),
-        "feature_fraction_bynode": options.feature_share,
+        "feature_fraction": options.feature_share or min(max(0.5, 4 / features), 1),
         "monotone_constraints": _directions(train, bins, options),
         "categorical_column": np.flatnonzero(bins.factors).tolist(),
         "min_data_per_group": int(np.clip(len(train) // 40, 2, 100)),
@@ -34,7 +35,7 @@ def settings(train: Train, bins: Bins, options: BoostingOptions) -> dict[str, An
         "deterministic": True,
         "force_row_wise": True,
         "verbosity": -1,
-    } | X["extra"]
+    }
 
 
 def _noise(train: Train) -> float:

@@ -19,21 +19,27 @@ from riskbench import (
 )
 from riskbench_boosting.fitted import FittedBoosting
 from riskbench_boosting.options import BoostingOptions
-from riskbench_boosting.settings import X, settings
+from riskbench_boosting.settings import settings
 from riskbench_boosting.trees import Trees
 
 STRIDE = 5  # Trees between looks at the held-out rows.
 MOST_TREES = 2_000
+QUIET_PER_CLAIM = 3
 
 
 class Run:
     """One LightGBM model, learning from a sample of some rows and watching the others."""
 
     def __init__(
-        self, train: Train, codes: Ints, split: tuple[Ints, Ints], parameters: dict[str, Any]
+        self,
+        train: Train,
+        codes: Ints,
+        chance: Floats,
+        split: tuple[Ints, Ints],
+        parameters: dict[str, Any],
     ) -> None:
         rng = np.random.default_rng(parameters["seed"])
-        index, weight = thinned(train, chances(train, X["q"]), rng)
+        index, weight = thinned(train, chance, rng)
         sampled = np.zeros(len(train))
         sampled[index] = weight / train.weight.mean()
         learn, check = (rows[sampled[rows] > 0] for rows in split)
@@ -75,8 +81,9 @@ class Run:
 def boost(train: Train, options: BoostingOptions, context: Context) -> FittedBoosting:
     bins, codes = Bins.learn(train, context.seed)
     parameters = settings(train, bins, options) | {"num_threads": context.threads}
+    chance = chances(train, QUIET_PER_CLAIM, codes=codes)
     runs = [
-        Run(train, codes, split, parameters | {"seed": (context.seed + number) % 2**31})
+        Run(train, codes, chance, split, parameters | {"seed": (context.seed + number) % 2**31})
         for number, split in enumerate(_splits(train, codes, options, context.seed))
     ]
     unit = _standard(train)[1] if train.task.family == "gaussian" else 1
@@ -101,7 +108,7 @@ def _splits(
         return []
     if options.trees:
         return [(np.arange(len(train)), np.arange(0))]
-    return inner_splits(train, seed, holdouts=X["runs"], parts=X["folds"])
+    return inner_splits(train, seed, holdouts=3, parts=10)
 
 
 def _learn(runs: list[Run], train: Train, trees: int | None, unit: float) -> Learning:

@@ -94,5 +94,6 @@ def _add(scores: Floats, codes: Ints, offsets: Ints, words: Ints, values: Floats
                 common[tree] &= words[line, tree]
         total = 0.0
         for tree in range(len(values)):
-            total += values[tree, trailing_zeros(common[tree])]
+            leaf: int = trailing_zeros(common[tree])  # type: ignore[call-arg]
+            total += values[tree, np.uint64(leaf)]
         scores[row] += total

@@ -59,6 +59,6 @@ class Layer:
             case "tanh":
                 return np.tanh(sums, out=sums)
             case "sigmoid":
-                return (1 + np.tanh(sums / 2)) / 2
+                return np.asarray((1 + np.tanh(sums / 2)) / 2)
             case "sine":
                 return np.sin(sums, out=sums)

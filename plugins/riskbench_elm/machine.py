@@ -20,6 +20,7 @@ from riskbench import (
     Rows,
     Series,
     Train,
+    balanced_on_sample,
     chances,
     events,
     reliance_chart,
@@ -97,14 +98,13 @@ class Sample:
         return weight * fisher, (self.train.rate[index] - rates) / slope
 
     def outputs(self, index: Ints, weights: Floats) -> Floats:
-        return self.layer.outputs(self.arrays, index, weights[:-1]) + weights[-1]
+        return self.layer.outputs(self.arrays, index, weights[:-1]) + float(weights[-1])
 
 
 def fit_elm(train: Train, options: ElmOptions, seed: int) -> FittedElm:
     inputs, arrays = Inputs.learn(train, seed)
     size = options.hidden or int(np.clip(8 * np.sqrt(events(train)), 40, 256))
     layer = Layer.draw(inputs, arrays, len(train), size, options.activation, seed)
-    family = train.task.family
     sample = Sample(train, layer, arrays, Link.centred(train))
     index, weight = thinned(train, chances(train, 3), np.random.default_rng(seed))
     sampled = np.zeros(len(train))
@@ -116,10 +116,14 @@ def fit_elm(train: Train, options: ElmOptions, seed: int) -> FittedElm:
         curve = _explained(folds)
         penalty = float(PENALTIES[curve.argmax()])
     weights = _newton(sample, index, weight, np.sum(folds, axis=0), penalty)
-    outputs = layer.outputs(arrays, np.arange(len(train)), weights[:-1])
-    margin = 0.1 * np.ptp(outputs)
-    limits = (float(outputs.min() - margin), float(outputs.max() + margin))
-    link = Link(family, sample.link.shift + weights[-1]).balanced(outputs, train.weight, train.mean)
+    seen = []
+
+    def outputs(rows: Ints) -> Floats:
+        seen.append(layer.outputs(arrays, rows, weights[:-1]))
+        return seen[0]
+
+    link, margin = balanced_on_sample(train, outputs, seed), 0.1 * np.ptp(seen[0])
+    limits = (float(seen[0].min() - margin), float(seen[0].max() + margin))
     return FittedElm(layer, weights[:-1], limits, link, penalty, curve)
 
 

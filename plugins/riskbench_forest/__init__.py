@@ -16,7 +16,7 @@ class Forest(Model[ForestOptions]):
     def fit(self, train: Train, options: ForestOptions, context: Context) -> Fitted:
         from riskbench_forest.forest import plant
 
-        return plant(train, options, context.seed)
+        return plant(train, options, context.seed, context.threads)
 
 
 class SingleTree(Model[TreeOptions]):

@@ -7,7 +7,8 @@ import numpy as np
 
 from riskbench import Bins, Floats, Ints, Task, Train
 from riskbench_forest import kernels
-from riskbench_forest.forest import FittedForest, Jury
+from riskbench_forest.bagging import Jury
+from riskbench_forest.forest import FittedForest
 from riskbench_forest.trees import Tree
 
 CELLS = 600_000  # Rows × features that are shuffled, which bounds the cost on a large book.

@@ -22,6 +22,8 @@ def explain(forest: FittedForest, train: Train) -> Iterator[Block]:
         f"{', on a weighted sample of the training rows' * found.sampled}. "
         f"Trees: {len(forest):,}. Features per split: {options.features_per_split}. "
         f"Node size: {options.node_size:,}. Shrinkage: {show(options.shrinkage)}."
+        + f" Relativities are raised to the power {forest.stretch:g}."
+        * (forest.stretch != 1)
     )
     yield Chart(
         "Out-of-bag error",

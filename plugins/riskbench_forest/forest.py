@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 
@@ -17,13 +19,12 @@ from riskbench import (
     balanced_on_sample,
     chances,
     events,
-    thinned,
 )
-from riskbench_forest import kernels
+from riskbench_forest import bagging, kernels
 from riskbench_forest.options import ForestOptions
 from riskbench_forest.trees import Ground, Grown, Limits, Tree
 
-QUIET_PER_CLAIM = 2
+STRETCHES = (1.0, 1.1, 1.2, 1.35)
 JUDGED_ROWS = 100_000  # Enough to choose the shrinkage.
 
 
@@ -35,6 +36,7 @@ class FittedForest:
     starts: Ints
     values: Floats  # By node, less the mean.
     mean: float
+    stretch: float  # Of the average's distance from the mean, on the scale of the link.
     link: Link
     options: ForestOptions  # With nothing left to decide.
     seed: int
@@ -53,8 +55,11 @@ class FittedForest:
             total += values.take(tree.leaves(codes, factors))
         return total / len(self)
 
+    def scores(self, excess: Floats) -> Floats:
+        return self.stretch * Link(self.link.family).scores(self.mean + excess)
+
     def rates(self, excess: Floats) -> Floats:
-        return self.link.rates(Link(self.link.family).scores(self.mean + excess))
+        return self.link.rates(self.scores(excess))
 
     def predict(self, rows: Rows) -> Floats:
         return self.rates(self.excess(self.bins.codes(rows)))
@@ -65,70 +70,38 @@ class FittedForest:
         return explain(self, train)
 
 
-@dataclass(frozen=True)
-class Jury:
-    """Training rows, or a weighted sample of a large book's, that judge the trees they missed."""
-
-    codes: Ints
-    rate: Floats
-    weight: Floats
-    units: Ints
-    seed: int
-
-    @classmethod
-    def of(cls, train: Train, codes: Ints, seed: int, most: int = JUDGED_ROWS) -> "Jury":
-        chance = chances(train, QUIET_PER_CLAIM, most)
-        index, weight = thinned(train, chance, np.random.default_rng(seed))
-        return cls(codes.take(index, axis=1), train.rate[index], weight, _units(train)[index], seed)
-
-    def out_of_bag(self, tree: int) -> Ints:
-        missed = np.ones(len(self.units), dtype=bool)
-        missed[_bag(self.seed, tree, self.units, np.ones(len(missed)))[0]] = False
-        return np.flatnonzero(missed)
-
-
-def plant(train: Train, options: ForestOptions, seed: int) -> FittedForest:
+def plant(train: Train, options: ForestOptions, seed: int, threads: int = 1) -> FittedForest:
     ground, options = Ground.of(train, seed), settled(train, options)
-    assert options.trees and options.features_per_split and options.node_size
-    limits = Limits(options.features_per_split, options.node_size, max(1, options.node_size // 3))
-    units, chance = _units(train), chances(train, QUIET_PER_CLAIM)
-    grown = []
-    for number in range(options.trees):
-        rows, repeats = _bag(seed, number, units, chance)
-        grown.append(ground.grow(rows, repeats / chance.take(rows), limits, _key(seed, number)))
-    if options.shrinkage is None:
-        options = options.model_copy(update={"shrinkage": _shrinkage(grown, ground, train, seed)})
-    strength = np.array([options.shrinkage], dtype=float)
-    trees = [one.tree for one in grown]
+    grown = _grow(ground, train, options, seed, threads)
+    strength, stretch = options.shrinkage, 1.0
+    if strength is None:
+        strength, stretch = _calibration(grown, ground, train, seed)
+    # With no shrinkage at all, a leaf with no claims would cost nothing.
+    strengths = np.array([strength or 1e-3 * (train.task.family != "gaussian")], dtype=float)
     forest = FittedForest(
         ground.bins,
-        Tree(
-            *(
-                np.concatenate([getattr(t, part) for t in trees])
-                for part in ("feature", "left", "rule")
-            )
-        ),
-        np.cumsum([0, *(len(tree.left) for tree in trees)]),
-        np.concatenate([kernels.shrink(g.tree.left, g.totals, strength)[:, 0] for g in grown]),
+        Tree.joined([one.tree for one in grown]),
+        np.cumsum([0, *(len(one.totals) for one in grown)]),
+        np.concatenate([kernels.shrink(g.tree.left, g.totals, strengths)[:, 0] for g in grown]),
         train.mean,
+        stretch,
         Link(train.task.family),
-        options,
+        options.model_copy(update={"shrinkage": strength}),
         seed,
     )
-
-    def scores(index: Ints) -> Floats:
-        return forest.link.scores(forest.mean + forest.excess(ground.codes.take(index, axis=1)))
-
-    return replace(forest, link=balanced_on_sample(train, scores, seed))
+    link = balanced_on_sample(
+        train, lambda index: forest.scores(forest.excess(ground.codes.take(index, axis=1))), seed
+    )
+    return replace(forest, link=link)
 
 
 def settled(train: Train, options: ForestOptions) -> ForestOptions:
-    """The classic settings on small data. Large or sparse data gets larger nodes and fewer trees."""
+    """The classic settings on small data. Large or sparse data gets fewer, coarser trees."""
     count, features = events(train), train.features.shape[1]
     sparse = count < len(train) / 2
-    node_events = max(max(15, np.sqrt(count) / 5) if sparse else 5, count / 5_000)
-    tried = options.features_per_split or math.ceil(features * (1 / 3 if count < 2_000 else 0.6))
-    sampled = chances(train, QUIET_PER_CLAIM).sum()
+    node_events = max(max(15, np.sqrt(count) / 3) if sparse else 5, count / 5_000)
+    tried = options.features_per_split or math.ceil(features * (1 / 3 if count < 2_000 else 0.75))
+    sampled = chances(train, bagging.QUIET_PER_CLAIM).sum()
     return ForestOptions(
         trees=options.trees or int(np.clip(1_400_000 // sampled, 100, 700)),
         features_per_split=max(1, min(features, tried)),
@@ -137,31 +110,50 @@ def settled(train: Train, options: ForestOptions) -> ForestOptions:
     )
 
 
-def _shrinkage(grown: list[Grown], ground: Ground, train: Train, seed: int) -> float:
-    """The strength with the least out-of-bag deviance, from none to nearly total."""
-    least = 0.3 * len(train) / events(train)
-    strengths = np.geomspace(least, 30 * len(train), 16)
-    if train.task.family == "gaussian":
-        strengths[0] = 0
-    jury = Jury.of(train, ground.codes, seed)
+def _grow(
+    ground: Ground, train: Train, options: ForestOptions, seed: int, threads: int
+) -> list[Grown]:
+    size, units = options.node_size or 1, bagging.units(train)
+    limits = Limits(options.features_per_split or 1, size, max(1, size // 3))
+    chance = chances(train, bagging.QUIET_PER_CLAIM, codes=ground.codes)
+
+    def grow(number: int) -> Grown:
+        key = bagging.key(seed, number)
+        rows, repeats = kernels.draw(key, units, chance)
+        return ground.grow(rows, repeats / chance.take(rows), limits, key)
+
+    with ThreadPoolExecutor(threads) as pool:
+        return list((pool.map if threads > 1 else map)(grow, range(options.trees or 1)))
+
+
+def _calibration(
+    grown: list[Grown], ground: Ground, train: Train, seed: int
+) -> tuple[float, float]:
+    """The shrinkage and the stretch with the least out-of-bag deviance.
+
+    Risk factors multiply, which an average of shrunken trees understates; stretching restores it.
+    A regression forest is left as Breiman defined it wherever no shrinkage does best.
+    """
+    task, link = train.task, Link(train.task.family)
+    strengths = np.geomspace(0.3 * len(train) / events(train), 30 * len(train), 16)
+    strengths[0] *= task.family != "gaussian"
+    jury = bagging.Jury.of(train, ground.codes, seed, JUDGED_ROWS)
     sums, votes = np.zeros((len(jury.rate), len(strengths))), np.zeros(len(jury.rate))
     for number, one in enumerate(grown):
         rows = jury.out_of_bag(number)
         leaves = one.tree.leaves(jury.codes.take(rows, axis=1), ground.factors)
         kernels.add_values(sums, rows, kernels.shrink(one.tree.left, one.totals, strengths), leaves)
         votes[rows] += 1
-    rates = train.mean + sums.T / np.maximum(votes, 1)
-    losses = [jury.weight @ train.task.deviance(jury.rate, each) for each in rates]
-    return float(strengths[np.argmin(losses)])
+    scores = link.scores(train.mean + np.ascontiguousarray(sums.T) / np.maximum(votes, 1))
 
+    def deviance(choice: tuple[int, float]) -> float:
+        stretched = choice[1] * scores[choice[0]]
+        rates = link.balanced(stretched, jury.weight, train.mean).rates(stretched)
+        return float(jury.weight @ task.deviance(jury.rate, rates))
 
-def _units(train: Train) -> Ints:
-    return np.arange(len(train)) if train.groups is None else train.groups.astype(np.int64)
-
-
-def _key(seed: int, tree: int) -> int:
-    return seed << 20 | tree
-
-
-def _bag(seed: int, tree: int, units: Ints, chance: Floats) -> tuple[Ints, Ints]:
-    return kernels.draw(_key(seed, tree), units, chance)
+    best, stretch = min(product(range(len(strengths)), [1.0]), key=deviance)
+    if task.family != "gaussian" and events(train) >= 1_000:
+        best, stretch = min(
+            product(range(len(strengths))[best : best + 3], STRETCHES), key=deviance
+        )
+    return float(strengths[best]), stretch

@@ -48,10 +48,10 @@ class FittedModelTree:
         yield Table(
             "Rules",
             pd.DataFrame(lines, columns=["Conditions", "Rows", train.task.rate_label]),
-            caption=f"Smoothing is included. A blank counts as the feature's mean. Results are held "
+            caption="Smoothing is included. A blank counts as the mean. Results are held "
             f"between {low} and {high}" + (", then balanced." if self.link.shift else "."),
         )
-        used = self.models[[leaf for leaf, _ in leaves]].any(axis=0)
+        used = np.abs(self.models[[leaf for leaf, _ in leaves]]).sum(axis=0)
         scores = [
             (name, level, score)
             for name, table in self.columns.scores.items()
@@ -166,7 +166,7 @@ def _fit_nodes(tree: Tree, moments: Floats, rows: Floats, prune: bool) -> tuple[
         left, right = tree.left[node], tree.left[node] + 1
         tested[node] |= tested[left] | tested[right]
         models[node], error = _linear(moments[node], np.flatnonzero(tested[node]), rows[node])
-        size = 1 + np.count_nonzero(models[node, :-1])
+        size = 1 + int(np.count_nonzero(models[node, :-1]))
         errors[node], sizes[node] = errors[left] + errors[right], sizes[left] + sizes[right] + 1
         branch = _estimate(errors[node], rows[node], sizes[node])
         exact = error < 1e-6 * moments[node, -1, -1]
@@ -176,7 +176,7 @@ def _fit_nodes(tree: Tree, moments: Floats, rows: Floats, prune: bool) -> tuple[
 
 
 def _smoothed(tree: Tree, models: Floats, rows: Floats, constant: float) -> Floats:
-    """Going up, a prediction p from a child of n rows becomes (n p + k q) / (n + k) at a model q."""
+    """Going up, a child's prediction p from n rows becomes (n p + k q) / (n + k) at a model q."""
     own, above = np.ones(len(rows)), np.zeros_like(models)
     for node in np.flatnonzero(tree.feature >= 0):
         for child in (tree.left[node], tree.left[node] + 1):

@@ -60,7 +60,8 @@ class Stability:
                 {"Rank": labels} | dict(zip(MEASURES, self.agreement[:, ranks], strict=True))
             ),
             formats=dict.fromkeys(MEASURES, ".0%"),
-            caption=f"How often both halves put the same feature at a rank. Chance gives {1 / count:.0%}.",
+            caption="How often both halves put the same feature at a rank. "
+            f"Chance gives {1 / count:.0%}.",
         )
         for measure, ranked in zip(MEASURES, self.ranked.reshape(2, -1, count), strict=True):
             shares = np.mean(ranked[:, ranks] == np.arange(count)[:, None, None], axis=1)

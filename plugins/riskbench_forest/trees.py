@@ -1,12 +1,13 @@
 """One regression tree, and the training rows in the form that trees grow on."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
 from riskbench import Bins, Bools, Floats, Ints, Train
-from riskbench_forest import kernels
+from riskbench_forest import growing, kernels
 
 BATCH = 32_768  # Rows sent down a tree together, so that they stay in the processor's cache.
 
@@ -18,6 +19,11 @@ class Tree:
     feature: Ints
     left: Ints
     rule: Ints
+
+    @classmethod
+    def joined(cls, trees: Sequence[Self]) -> Self:
+        parts = zip(*((tree.feature, tree.left, tree.rule) for tree in trees), strict=True)
+        return cls(*map(np.concatenate, parts))
 
     def leaves(self, codes: Ints, factors: Bools) -> Ints:
         leaves = np.empty(codes.shape[1], dtype=np.int32)
@@ -67,7 +73,7 @@ class Ground:
         sums[:, kernels.WEIGHT] = weight = repeats * self.weight.take(rows)
         sums[:, kernels.SUM] = total = weight * excess
         sums[:, kernels.SQUARES] = total * excess
-        feature, left, rule, totals, gains = kernels.grow(
+        feature, left, rule, totals, gains = growing.grow(
             self.codes.take(rows, axis=1), self.factors, sums, limits.tried,
             float(limits.node_rows), float(limits.leaf_rows), limits.depth, limits.variance,
             limits.spread, seed,

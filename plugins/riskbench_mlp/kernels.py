@@ -101,7 +101,9 @@ def descend(
 
 
 @compiled
-def _adam(state: Singles, slopes: Singles, size: float, kept: float, share: float) -> None:
+def _adam(
+    state: Singles, slopes: Singles, size: np.float32, kept: np.float32, share: np.float32
+) -> None:
     weights, average, mean, square = state[0], state[1], state[2], state[3]
     tiny = np.float32(1e-15)  # Keeps idle weights from decaying into slow subnormal numbers.
     for k in range(len(slopes)):

@@ -55,17 +55,12 @@ def importance_chart(
     lowest_first: bool = False,
 ) -> Chart:
     """The leading features in order of their bars' total. Each series has a value for each name."""
-    total = np.sum([s.y for s in series if s.kind == "bars"], axis=0)
+    total = np.sum([np.asarray(s.y) for s in series if s.kind == "bars"], axis=0)
     order = np.argsort(total if lowest_first else -total, kind="stable")[:MOST_FEATURES]
-
-    def ordered(one: Series) -> Series:
-        parts = {part: getattr(one, part) for part in ("y", "low", "high")}
-        taken = {part: np.asarray(v)[order] for part, v in parts.items() if v is not None}
-        return replace(one, x=np.arange(len(order)), **taken)
 
     return Chart(
         title,
-        [ordered(one) for one in series],
+        [replace(s, x=np.arange(len(order)), y=np.asarray(s.y)[order]) for s in series],
         x_label="Feature",
         y_label=y_label,
         caption=caption,

@@ -38,7 +38,7 @@ class Link:
     def scores(self, rates: Floats | float) -> Floats:
         """The inverse of `rates`. A rate outside the domain is taken at its edge."""
         if self.family == "gaussian":
-            return np.asarray(rates) - self.shift
+            return np.asarray(rates - self.shift)
         scores = np.log(np.maximum(rates, np.exp(-MOST_LOG)))
         if self.family == "binomial":
             scores = scores - np.log(np.maximum(1 - rates, np.exp(-MOST_LOGIT)))

@@ -1,5 +1,6 @@
 """How much of the training rows a model needs to look at, to learn and to check itself."""
 
+from collections.abc import Iterable
 from itertools import islice
 
 import numpy as np
@@ -35,18 +36,31 @@ def inner_splits(
     ]
 
 
-def chances(train: Train, quiet_per_claim: float, most: float = np.inf) -> Floats:
+def chances(
+    train: Train, quiet_per_claim: float, most: float = np.inf, codes: Iterable[Ints] = ()
+) -> Floats:
     """Each row's chance of entering a sample that has every claim but fewer claim-free rows.
 
-    Claim-free rows differ only in their weight, so the chance is proportional to it. If that
-    sample would pass `most` rows, all chances fall together.
+    A claim-free row matters as much as the claims expected of it, so its chance follows its weight
+    and a rough risk from the features' `codes`. Past `most` rows, all chances fall together.
     """
     chance, quiet = np.ones(len(train)), train.rate == 0
     wanted = max(quiet_per_claim * np.count_nonzero(~quiet), FEWEST_QUIET)
     if train.task.family != "gaussian" and wanted < np.count_nonzero(quiet):
-        weight = train.weight[quiet]
-        chance[quiet] = np.minimum(weight * wanted / weight.sum(), 1)
+        expected = train.weight * _rough_risk(train, codes) * quiet
+        chance = np.where(quiet, np.minimum(expected * wanted / expected.sum(), 1), 1)
     return np.asarray(chance * min(1, most / chance.sum()))
+
+
+def _rough_risk(train: Train, codes: Iterable[Ints]) -> Floats:
+    """The product of credible one-way relativities, damped since features overlap."""
+    claims, risk = np.flatnonzero(train.rate), np.ones(len(train))
+    for line in codes:
+        code = line.astype(np.intp)
+        expected = np.bincount(code, train.weight) * len(claims) / train.weight.sum()
+        actual = np.bincount(code[claims], minlength=len(expected))
+        risk *= (((actual + 30) / (expected + 30)) ** 0.7)[code]
+    return risk.clip(0.4, 6)
 
 
 def thinned(train: Train, chance: Floats, rng: np.random.Generator) -> tuple[Ints, Floats]:
