@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from riskbench.arrays import Bools, Ints
 from riskbench.data.cells import Cells, matches
 from riskbench.data.dates import Dates, from_numbers, read_dates
+from riskbench.data.names import DATE, suggests
 from riskbench.data.numbers import Readings, read_numbers
 from riskbench.data.source import ColumnType, Source, setting
 from riskbench.errors import UserError, listed
@@ -45,6 +46,7 @@ def type_columns(
     separator: str = "",
 ) -> Typed:
     blanks = {name: _among(cells, (*MISSING, *source.blanks)) for name, cells in columns.items()}
+    types = {n: "date" for n in columns if _counts_days(n, columns[n], blanks[n])} | dict(types)
     readings = {name: _reading(columns[name], blanks[name], types.get(name)) for name in columns}
     typed = Typed()
     for name, cells in columns.items():
@@ -70,6 +72,13 @@ def _among(cells: Cells, words: tuple[str, ...]) -> Bools:
     known = pa.array([word.lower() for word in words], pa.large_string())
     found = pc.is_in(pc.utf8_lower(cells.texts), known)
     return np.asarray(found.to_numpy(zero_copy_only=False))
+
+
+def _counts_days(name: str, cells: Cells, blank: Bools) -> bool:
+    """Whether a column named as dates holds them as 20200131, or as a spreadsheet's 43861."""
+    if not suggests(name, DATE) or blank.all():
+        return False
+    return bool(matches(cells.texts.filter(~blank), r"[1-5]\d{4}|(?:19|20)\d{6}").all())
 
 
 def _reading(cells: Cells, blank: Bools, kind: ColumnType | None) -> Readings | Dates | None:

@@ -15,7 +15,8 @@ Days = np.ndarray[Any, np.dtype[np.datetime64]]
 # How each month's name starts in English, French, German, Spanish, Italian, Dutch and Portuguese.
 MONTH_NAMES = (
     "jan|ene|gen", "feb|f[eé]v", "mar|mär|mrz|mrt|maa", "apr|avr|abr", "ma[yig]|mei",
-    "jun|juin|giu", "jul|juil|lug", "aug|ao[uû]|ago", "se[pt]", "o[ckt]t|out", "nov", "d[eé][cz]|dic",
+    "jun|juin|giu", "jul|juil|lug", "aug|ao[uû]|ago", "se[pt]", "o[ckt]t|out", "nov",
+    "d[eé][cz]|dic",
 )  # fmt: skip
 TIME = (
     r"(?:(?:T|,? +)\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[AP]M)? ?(?:Z|UTC|GMT|[-+]\d\d:?\d*)?)?"

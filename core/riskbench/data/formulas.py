@@ -50,7 +50,7 @@ class Formula:
             return ast.parse(f"({TOKENS.sub(python, self.text)}\n)", mode="eval").body
         except (SyntaxError, ValueError, RecursionError, MemoryError):
             raise self._refusal(
-                "It cannot be parsed. Put text in quotes, and a column name with spaces in `backticks`."
+                "It cannot be parsed. Put text in quotes, and a name with spaces in `backticks`."
             ) from None
 
     def columns(self, frame: pd.DataFrame) -> frozenset[str]:

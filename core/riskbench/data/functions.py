@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import reduce
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -86,7 +87,7 @@ def _group(values: Column, groups: Mapping[str, Any], rest: Column | None = None
 def _band(values: Column, edges: Sequence[float]) -> Column:
     """Each edge starts a band."""
     cuts = sorted(set(edges))
-    inner = [f"{low:g} to under {high:g}" for low, high in zip(cuts, cuts[1:], strict=False)]
+    inner = [f"{low:g} to under {high:g}" for low, high in pairwise(cuts)]
     labels = [f"Under {cuts[0]:g}", *inner, f"{cuts[-1]:g} and over"] if cuts else ["All"]
     return pd.cut(number(values), [-np.inf, *cuts, np.inf], right=False, labels=labels)
 

@@ -3,20 +3,23 @@
 import re
 
 IDENTIFIER = (
-    r"^id( \w+|pol\w*|x)?$|\b(id|key|ref|reference|uuid)$|^(policy|contract|police|customer|client|row|index)$"
-    r"|^(pol\w*|contract|customer|client|claim|record|row) ?(no|nr|num|number|id)$|^unnamed|^column a$"
+    r"^id( \w+|pol\w*|x)?$|\b(id|key|ref|reference|uuid)$|^unnamed|^column a$"
+    r"|^(policy|contract|police|customer|client|row|index)$"
+    r"|^(pol\w*|contract|customer|client|claim|record|row) ?(no|nr|num|number|id)$"
 )
 POLICY = r"pol|contract|customer|client|^id$"
 CODE = r"\b(code|zip|postcode|zipcode|state|region|territory|department|district|id)$"
+DATE = r"\b(date|datum|dob|dt)\b|^(start|end|inception|expiry)$"
 EXPOSURE = r"^(earned |policy )?expo|\bexposure$|^(car|policy|vehicle|person) years$|^duration$"
 PREMIUM = r"prem|\bprime\b|prämie|\b[gn][we]p\b"
-CLAIMS = (
-    r"claim|\bclm|loss|sinistre|schaden|incurred|\bpaid\b|indemn|\bcost\b|\bcharges?\b|severity"
-)
-COUNT = r"\b(n|nb|no|num|number|count|counts|cnt|freq|frequency|anzahl|nombre)\b|^n(um|b)?claims?|^claims$"
+CLAIMS = r"claim|\bclm|loss|sinistre|schaden|incurred|\bpaid\b|indemn|\bcost\b|\bcharges?$|severity"
+COUNT = r"\b(n|nb|no|num|number|counts?|cnt|freq\w*|anzahl|nombre)\b|^(n|num|nb)?claims$"
 AMOUNT = r"amount|\bamt\b|total|cost|loss|incurred|paid|indemn|size|montant"
 # Known before the period starts, however much they sound like outcomes.
-BEFOREHAND = r"prior|previous|\bprev\b|past|last|hist|expected|probab|free|bonus|\bncd\b|\bold|predict|no claims? |years|since|initial|estimat|\blag"
+BEFOREHAND = (
+    r"prior|\bprev|past|last|hist|expected|probab|free|bonus|\bncd\b|\bold|predict|initial|estimat"
+    r"|no claims? |years|since|\blag|limit|deductible"
+)
 
 
 def words(name: str) -> str:

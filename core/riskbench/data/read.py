@@ -1,5 +1,6 @@
 """Read a source into a dataset."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -16,7 +17,7 @@ from riskbench.data.joining import joined
 from riskbench.data.opening import Opened
 from riskbench.data.shaping import excluded, shaped
 from riskbench.data.source import ColumnType, Source, setting
-from riskbench.data.table import Found, find_table, unique_names
+from riskbench.data.table import TOTAL, Found, find_table, unique_names
 from riskbench.errors import UserError, listed, require
 from riskbench.schema import Schema
 
@@ -160,9 +161,10 @@ def _infinite(columns: dict[str, Any]) -> dict[str, Any]:
 
 
 def _without_bare_total(dataset: Dataset) -> Dataset:
-    """Set aside a last row with no label that sums the rows above it."""
+    """Set aside a last row, with no plain label, that sums the rows above it."""
     frame, last = dataset.frame, dataset.frame.iloc[-1]
-    if len(frame) < 4 or not last.isna().any():
+    labelled = any(re.fullmatch(TOTAL, str(value), re.IGNORECASE) for value in last)
+    if len(frame) < 4 or not (labelled or last.isna().any()):
         return dataset
     amounts = [name for name in frame if frame[name].dtype.kind == "f" and abs(last[name]) > 0]
     summed = [

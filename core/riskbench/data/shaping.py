@@ -18,7 +18,7 @@ def excluded(dataset: Dataset) -> Dataset:
         return dataset
     if len(absent := lines[~np.isin(lines, dataset.lines)]):
         raise UserError(
-            f"source.exclude_lines must name rows of data, but there is none on {line_list(absent)}."
+            f"source.exclude_lines must name rows of data, but none is on {line_list(absent)}."
         )
     dropped = np.isin(dataset.lines, lines)
     if dropped.all():

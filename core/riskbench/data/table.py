@@ -142,6 +142,8 @@ def _is_units(grid: Grid, body: Ints, numeric: Bools) -> bool:
     """Whether the first row has words over the numbers, and nothing that passes for data."""
     texts = grid.row(body[0])
     words = np.array([text.lower() not in MISSING for text in texts])
+    if set(texts) <= {"", "-"}:
+        return True
     if _values(texts).any() or not (words & numeric).any():
         return False
     bracketed = all(text[0] in "([" for text, word in zip(texts, words, strict=True) if word)
@@ -157,7 +159,9 @@ def _end(grid: Grid, body: Ints, count: Ints, width: int, numeric: Bools) -> int
         first = next(number for number, text in enumerate(texts) if text)
         column, is_value = grid.columns[first], _values(texts)
         alone = not is_value[first] and column.counts[column.codes[row]] < 3
-        if alone and re.fullmatch(SUMMARY, texts[first], re.IGNORECASE):
+        # On a full row, "Total loss" or "Max" is a level.
+        summary = SUMMARY if count[row] < width else rf"(?:grand )?(?:{SUMS}):?"
+        if alone and re.fullmatch(summary, texts[first], re.IGNORECASE):
             data_follow = end > place + 1 and count[body[place + 1 : end]].max() >= max(2, width)
             end = end if data_follow else place
         elif alone and count[row] <= max(1, width / 2) and width > 1:

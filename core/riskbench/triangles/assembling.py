@@ -91,10 +91,9 @@ def _checked(dataset: Dataset, layout: Layout, amounts: list[str]) -> Dataset:
     for name in amounts:
         dataset = as_numbers(dataset, name)
     sides = [str(layout.origin), str(layout.development)]
-    if len({*sides, *amounts, *layout.by}) < len([*sides, *amounts, *layout.by]):
-        raise UserError(
-            f"Each column can serve once, but the layout names {listed([*sides, *amounts, *layout.by])}."
-        )
+    names = [*sides, *amounts, *layout.by]
+    if len(set(names)) < len(names):
+        raise UserError(f"Each column can serve once, but the layout names {listed(names)}.")
     faults = list(stray_faults(dataset, [*sides, *amounts]))
     for name in sides:
         rule = f"{name} must be a period such as 2020, 2020 Q1, a date or a lag, like the others"
@@ -148,7 +147,7 @@ def _require_single(
         by = [*layout.by, *by]
         fix = choose(f"A triangle for each {listed(by)}", "by", by)
         raise UserError(
-            f"{message} If these are different triangles, split them by {listed(by)} (--by {','.join(by)}).",
+            f"{message} If these are different triangles, split them (--by {','.join(by)}).",
             [fix],
         )
     raise UserError(

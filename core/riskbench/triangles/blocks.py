@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from riskbench.data.cells import Cells, Grid
 from riskbench.data.numbers import read_numbers
@@ -53,7 +53,7 @@ class Block:
         labels = {self.cells[row][self.side or 0] for row in self.rows}
         stairs = len(lengths) >= min(len(labels), len(self.columns)) / 2 + 0.5
         named = len(self.grid.columns) - len(self.columns)
-        return len(labels) == len(self.rows) and (whole or stairs) or (stairs and named < 6)
+        return (whole or stairs) if len(labels) == len(self.rows) else (stairs and named < 6)
 
     @property
     def label(self) -> str:
@@ -110,7 +110,7 @@ def _in_order(places: list[int], kind: str) -> bool:
     if len(set(places)) < len(places):
         return False
     ordered = sorted(places)
-    gaps = [b - a for a, b in zip(ordered, ordered[1:], strict=False)]
+    gaps = [b - a for a, b in pairwise(ordered)]
     even = max(map(gaps.count, gaps)) > len(gaps) / 2
     return even and (kind != "count" or (ordered[0] <= 36 and min(gaps) <= 12))
 

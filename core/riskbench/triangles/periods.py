@@ -34,7 +34,8 @@ CALENDAR = [
 ]
 FISCAL = re.compile(rf"(?:[^\W\d]+ ?)?{YEAR} ?[-/–] ?(?P<next>(?:19|20)?\d\d)")
 COUNT = re.compile(
-    r"(?:(?P<before>[^\W\d]+)[ .:_]*){0,3}?\+? ?(?P<number>\d{1,4})(?:[.,]0+)? ?(?P<after>[^\W\d]*)\.?"
+    r"(?:(?P<before>[^\W\d]+)[ .:_]*){0,3}?\+? ?(?P<number>\d{1,4})(?:[.,]0+)?\+?"
+    r" ?(?P<after>[^\W\d]*)\.?"
 )
 UNITS = {
     1: r"m|mos?|mths?|mn?ths?|months?|mois|monate?",
@@ -89,6 +90,8 @@ def _period(label: str) -> Period | None:
         return Period("count", 0)
     if len(label) > 30 or not re.search(r"\d", label):
         return None
+    if re.fullmatch(r"\d(?:\.\d+)?[eE]\+0?\d", label):
+        label = str(float(label))
     label = re.sub(r"^(\d+)[.,]0+$|^([12])[,. ](\d{3})(?:[.,]0+)?$", r"\1\2\3", label)
     for pattern, span in CALENDAR:
         if found := pattern.fullmatch(label):

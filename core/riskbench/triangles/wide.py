@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 
 from riskbench.data.cells import Cells
-from riskbench.data.columns import type_columns
+from riskbench.data.columns import MISSING, type_columns
 from riskbench.data.dataset import Dataset, closest
 from riskbench.data.opening import Opened
 from riskbench.data.shaping import excluded, shaped
 from riskbench.data.source import ColumnType, setting
 from riskbench.data.table import line_list
-from riskbench.errors import UserError, require
-from riskbench.triangles.blocks import Block, find_blocks
+from riskbench.errors import UserError, listed, require
+from riskbench.triangles.blocks import EMPTY, Block, find_blocks
 from riskbench.triangles.layout import Layout, choose
 from riskbench.triangles.naming import measure_of
 from riskbench.triangles.periods import read_periods
@@ -46,7 +46,7 @@ def only_block(blocks: list[Block], name: str, layout: Layout) -> Block:
         "\n".join([
             f"{name} holds {len(blocks)} triangles. Choose one with source.sheet and source.range:",
             *found,
-            "To use an incurred triangle beside the paid one, set layout.incurred_block to its range.",
+            "To read incurred beside paid, set layout.incurred_block to its range.",
         ]),
         fixes,
     )  # fmt: skip
@@ -111,6 +111,7 @@ def _cells(
     }
     types: dict[str, ColumnType] = {ORIGIN: "factor", DEVELOPMENT: "factor", measure: "number"}
     named = _neighbours(block)
+    _require_every_age(block)
     by = tuple(
         require(closest(name, named), named, "column beside the triangle") for name in layout.by
     )
@@ -127,6 +128,8 @@ def _cells(
     notes = [f"Read the triangle {block.label}" + ", with origins across the top" * flipped + "."]
     if block.aside:
         notes.append(f"Set aside as not origins: {line_list(grid.lines[list(block.aside)])}.")
+    if unused := [name for name in named if name not in columns]:
+        notes.append(f"Not used: the column{'s' * (len(unused) > 1)} {listed(unused)}.")
     if block.side is None:
         notes.append("The origins have no labels, so they are numbered from 1.")
     # Accounting format writes zero as a dash. Those past the latest diagonal are removed later.
@@ -142,6 +145,30 @@ def _cells(
         strays=pd.DataFrame(typed.strays),
     )
     return dataset, by, premium
+
+
+def _require_every_age(block: Block) -> None:
+    """A damaged heading would otherwise cut its column, and all beyond, off the triangle."""
+    if block.header is None or block.side is None:
+        return
+    names, last = block.cells[block.header], block.columns[-1]
+
+    def filled(column: int) -> int:
+        return sum(block.cells[row][column] not in EMPTY for row in block.rows)
+
+    def unnamed(column: int) -> bool:
+        return names[column].lower() in MISSING or not names[column][0].isalpha()
+
+    suspects = [c for c in range(block.side + 1, block.columns[0]) if filled(c) and unnamed(c)]
+    goes_on = last + 1 < len(names) and 0 < filled(last + 1) <= filled(last) < len(block.rows)
+    if goes_on and (unnamed(last + 1) or any(read_periods(names[last + 2 : last + 3]))):
+        suspects.append(last + 1)
+    if suspects:
+        raise UserError(
+            f"Each column of a triangle needs its period at the top, but "
+            f'{block.grid.address(block.header, suspects[0])} holds "{names[suspects[0]]}". Correct '
+            "it, or leave the column out with source.range (--range)."
+        )
 
 
 def segment_columns(block: Block) -> list[str]:

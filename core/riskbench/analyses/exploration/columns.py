@@ -51,7 +51,7 @@ def distributions(book: Book, _: Options) -> Iterator[Block]:
 def _distribution(column: "pd.Series[Any]") -> Chart:
     name = str(column.name)
     if column.dtype.kind == "M":
-        column = column.dt.year + (column.dt.dayofyear - 1) / 366
+        column = column.dt.year + (column.dt.day_of_year - 1) / 366
     if column.dtype.kind == "f" and column.nunique() > 15:
         return _histogram(name, column.dropna().to_numpy())
     codes, labels = bands(column, most=25)

@@ -127,7 +127,7 @@ def _chosen(triangles: Triangles, options: SegmentOptions) -> dict[str, tuple[Fl
             index = labels.index(require(options.segment, labels, "segment"))
             chosen[name] = values[index], f": {options.segment}"
         else:
-            # Each origin sums the segments that know all its cells, so its ratios are like for like.
+            # An origin sums only segments with all its cells, so its ratios are like for like.
             known = ~np.isnan(values)
             whole = known.sum(axis=2) == known.sum(axis=2).max(axis=0)
             total = np.where(whole[..., None], values, 0).sum(axis=0)
