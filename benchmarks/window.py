@@ -1,4 +1,4 @@
-"""How soon the window appears beside a bare pyqtgraph one, and its longest stall on a large book."""
+"""How soon the window appears beside a bare pyqtgraph one, and its stalls on a large book."""
 
 import os
 import subprocess
@@ -76,7 +76,9 @@ def stalls(folder, data):
     def idle():
         bench = window.bench
         bars = (bar.isVisible() for bar in window.findChildren(QProgressBar))
-        return bench and not (bench.loading or bench.running or window.writing or any(bars))
+        if not bench or window.workspace.page.later.isActive():
+            return False
+        return not (bench.loading or bench.running or window.writing or any(bars))
 
     def tour(*steps):
         for step in steps:

@@ -10,6 +10,8 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from shiboken6 import isValid
 
+from riskbench_app.window.preparing import importing
+
 T = TypeVar("T")
 Failed = Callable[[Exception], object]
 
@@ -37,7 +39,7 @@ class _Post(QObject):
 
     def _collect(self) -> None:
         counts, limits = gc.get_count(), gc.get_threshold()
-        if counts[0] > limits[0]:
+        if counts[0] > limits[0] and not importing():
             gc.collect(max(age for age in range(3) if counts[age] > limits[age]))
 
 

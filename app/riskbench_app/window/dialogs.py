@@ -1,11 +1,11 @@
 """The questions that the window asks."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from html import escape
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QMessageBox, QWidget
+from PySide6.QtWidgets import QDialog, QFileDialog, QInputDialog, QLineEdit, QMessageBox, QWidget
 
 from riskbench.errors import UserError
 from riskbench_app.window.widgets import button, column, label, row
@@ -18,6 +18,7 @@ KINDS = {
     ".pdf": "PDF",
     ".xlsx": "Excel workbook",
     ".csv": "CSV",
+    ".parquet": "Parquet",
 }
 
 
@@ -57,6 +58,14 @@ def ask_which(parent: QWidget, question: str, detail: str, *answers: str) -> str
     return box.clickedButton().text() if box.clickedButton() in made else None
 
 
+def ask_item(parent: QWidget, question: str, items: Collection[str]) -> str | None:
+    """One of `items`. There is nothing to ask if there is only one."""
+    if len(items) < 2:
+        return next(iter(items), None)
+    item, agreed = QInputDialog.getItem(parent, "Riskbench", question, list(items), editable=False)
+    return item if agreed else None
+
+
 def ask_words(
     parent: QWidget,
     title: str,
@@ -93,4 +102,7 @@ def ask_words(
 
 
 def tell(parent: QWidget, title: str, detail: str) -> None:
-    QMessageBox.about(parent, title, f"<h3>{escape(title)}</h3>{escape(detail)}")
+    box = QMessageBox(parent, text=f"<h3>{escape(title)}</h3>{escape(detail)}")
+    box.setWindowTitle("Riskbench")
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.open()

@@ -55,7 +55,7 @@ class Files:
             left.discard()
             self._window.start.refresh()
 
-    def save(self, *, elsewhere: bool = False, then: Callable[[], object] = lambda: None) -> None:
+    def save(self, *, elsewhere: bool = False, then: Callable[[], object] | None = None) -> None:
         window, bench = self._window, self._window.bench
         if bench is None or self.saving:
             return
@@ -68,7 +68,8 @@ class Files:
             if saved:
                 bench.mark_saved(project, path)
                 window.preferences.remember(path)
-                then()
+                if then:  # The project may have been edited while it was being written.
+                    self.when_safe(then) if bench.unsaved else then()
 
         self.saving = True
         window.write(path, lambda job: project.save(path), ended)
@@ -127,6 +128,7 @@ class Files:
         self.close()
         home = path if path and path.suffix.lower() == ".riskbench" else None
         bench = Workbench(project, home, saved=not recovered)
+        bench.scheduler = lambda: window.preferences.get("scheduler") or ""
         self._autosave = Autosave(bench, window.preferences.recovery, window.complain, recovered)
         if path:
             window.preferences.remember(path)

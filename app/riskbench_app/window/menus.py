@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
-from riskbench_app.window.dialogs import tell
+from riskbench_app.window.dialogs import ask_words, tell
 from riskbench_app.window.widgets import literal
 
 if TYPE_CHECKING:
@@ -61,6 +61,9 @@ class Menus:
             "Shift+F5",
             lambda w: w.bench.running,
         )
+        menu.addSeparator()
+        self._cluster = self._add(menu, "Fit on a &Dask cluster…", self._switch_cluster)
+        self._cluster.setCheckable(True)
         self._add(bar.addMenu("&Help"), "&About Riskbench", self._about)
 
     def refresh(self) -> None:
@@ -68,6 +71,7 @@ class Menus:
         for action, test in self._tests.items():
             action.setEnabled(workspace is not None and bool(test(workspace)))
         self.dark.setChecked(self._window.theme.dark)
+        self._cluster.setChecked(bool(self._window.preferences.get("scheduler")))
 
     def _exports(self, menu: QMenu) -> None:
         def ran(workspace: "Workspace") -> bool:
@@ -82,6 +86,14 @@ class Menus:
             "",
             lambda w: w.exports.tariffs(),
         )
+        self._on_project(menu, "&Output table…", lambda w: w.exports.output(), "", ran)
+        self._on_project(
+            menu,
+            "Prices for a file of &new risks…",
+            lambda w: w.exports.prices(),
+            "",
+            lambda w: w.exports.pricers(),
+        )
         self._on_project(menu, "&Study…", lambda w: w.exports.study())
 
     def _add(
@@ -92,21 +104,39 @@ class Menus:
             action.setShortcut(keys)
         else:
             action.setShortcuts(keys)
-        action.triggered.connect(lambda: (self._window.commit_typing(), do()))
+        action.triggered.connect(self._window.commit_typing)
+        action.triggered.connect(lambda: do())
         return action
 
     def _on_project(
         self, menu: QMenu, text: str, do: Test, keys: Key | str = "", test: Test = lambda w: True
     ) -> None:
-        window = self._window
-        action = self._add(menu, text, lambda: window.workspace and do(window.workspace), keys)
-        self._tests[action] = test
+        def command() -> None:
+            if workspace := self._window.workspace:
+                self._window.show_work()
+                do(workspace)
+
+        self._tests[self._add(menu, text, command, keys)] = test
 
     def _list_recent(self) -> None:
         self._recent.clear()
         for path in self._window.preferences.recent:
             self._recent.addAction(literal(str(path)), partial(self._window.files.open, path))
         self._recent.setEnabled(not self._recent.isEmpty())
+
+    def _switch_cluster(self) -> None:
+        preferences = self._window.preferences
+
+        def use(words: dict[str, str]) -> None:
+            preferences.set("scheduler", words["address"])
+            self.refresh()
+
+        if preferences.get("scheduler"):
+            use({"address": ""})
+        else:
+            prompt = "Its scheduler, such as tcp://host:8786. Every run will send your data there."
+            ask_words(self._window, "Fit on a Dask cluster", {"address": prompt}, {}, use)
+            self.refresh()
 
     def _about(self) -> None:
         from importlib.metadata import version

@@ -5,6 +5,7 @@ import importlib
 import threading
 from contextlib import suppress
 from functools import cache
+from typing import Any
 
 _lock = threading.Lock()
 
@@ -12,6 +13,10 @@ _lock = threading.Lock()
 def prepare() -> None:
     with _lock:
         _prepare()
+
+
+def importing() -> bool:
+    return _lock.locked()
 
 
 @cache
@@ -27,7 +32,11 @@ def _prepare() -> None:
     found = registry()
     default_workers().warm()
     side_workers().warm()
-    offers = [*found.models.values(), *found.reserving_methods.values(), *found.analyses.values()]
+    offers: list[Any] = [
+        *found.models.values(),
+        *found.reserving_methods.values(),
+        *found.analyses.values(),
+    ]
     for options in (Study, ReservingStudy, *(offer.options for offer in offers)):
         with suppress(Exception):  # Its form will say what is wrong with it.
             schema_of(options)

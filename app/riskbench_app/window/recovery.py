@@ -91,7 +91,8 @@ class Autosave(QObject):
 
             def work(job: Job) -> None:
                 make_folder(folder)
-                self._lock.isLocked() or self._lock.tryLock(0)
+                if not self._lock.isLocked():
+                    self._lock.tryLock(0)
                 for name, text in ((STUDY, to_toml(project.study)), (ABOUT, about)):
                     with replacing(folder / name) as draft:
                         draft.write_text(text, encoding="utf-8")

@@ -64,13 +64,13 @@ class StartPage(QWidget):
 
     def refresh(self) -> None:
         preferences, files = self._window.preferences, self._window.files
-        recent = [self._link(path) for path in preferences.recent[:4]]
+        recent: list[QWidget] = [self._link(path) for path in preferences.recent[:4]]
         none = label("The projects and files that you open will be listed here.", "muted")
         lines = column(label("RECENT", "eyebrow"), *(recent or [none]), None, spacing=7)
         self._recent.hold(frame(lines))
         boxes = [
             notice(
-                f"Riskbench did not close properly. Your work on {left.name} was kept at {left.when}.",
+                f"Riskbench did not close properly. It kept {left.name} as it was at {left.when}.",
                 "warning",
                 "Unsaved work can be recovered",
                 {"Recover": partial(files.recover, left), "Discard…": partial(files.abandon, left)},

@@ -45,6 +45,7 @@ def apply_theme(theme: Theme) -> None:
     }
     sheet = Template(Path(__file__).with_suffix(".qss").read_text()).substitute(colours)
     if sheet != application.styleSheet():
+        application.setStyleSheet("")  # Qt replaces one sheet with another far more slowly.
         application.setPalette(_palette(theme))
         application.setStyleSheet(sheet)
 

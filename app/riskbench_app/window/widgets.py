@@ -42,12 +42,13 @@ def button(text: str, clicked: Callable[[], object], role: str = "") -> QPushBut
     made.setProperty("role", role)
     made.setCursor(Qt.CursorShape.PointingHandCursor)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    # Taking the focus first commits a field that is still being typed in.
-    made.clicked.connect(lambda: (_leave_field(made), clicked()))
+    made.clicked.connect(lambda: _leave_field(made))
+    made.clicked.connect(lambda: clicked())
     return made
 
 
 def _leave_field(widget: QWidget) -> None:
+    """Commits a field that is still being typed in."""
     if (focused := widget.window().focusWidget()) and focused is not widget:
         focused.clearFocus()
 

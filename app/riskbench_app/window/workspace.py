@@ -86,7 +86,7 @@ class Workspace(QWidget):
             page.contents.setVisible(name == step)
         self.host.findings.want([])
         self._stack.setCurrentWidget(self.page)
-        self.refresh()
+        self.refresh() if self.isVisible() else self._timer.start()
 
     def run(self) -> None:
         bench = self.bench

@@ -58,7 +58,7 @@ class User:
             blocks = self.all(Blocks)
             working = self.window.files.opener.busy or self.window.writing
             if bench := self.bench:
-                working = working or bench.loading or bench.running or bench.waiting
+                working = working or bench.loading or bench.running or self.page.later.isActive()
             return not (working or self.all(QProgressBar) or any(b.waiting for b in blocks))
 
         for _ in range(2):

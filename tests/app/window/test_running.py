@@ -1,7 +1,11 @@
 import openpyxl
+import pandas as pd
+import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QLineEdit
+from PySide6.QtWidgets import QDialog, QFileDialog, QInputDialog, QLineEdit, QMessageBox
 
+from books import policies
+from riskbench import predict
 from riskbench.blocks import HeatMap
 from riskbench_app.charts.view import ChartView
 
@@ -104,3 +108,21 @@ def test_rating_tables_are_exported_and_a_section_can_be_left_out(ran):
     ran.page.tabs.setCurrentIndex(1)
     ran.page.boxes["lift"].click()
     assert ran.bench.study.report.omit == ("lift",)
+
+
+def test_a_file_of_new_risks_is_priced_and_held_out_predictions_are_exported(ran, monkeypatch):
+    risks = policies(20).assign(Region="Atlantis")
+    risks.to_csv(source := ran.folder / "new.csv", index=False)
+    prices = ran.chooses(ran.folder / "prices.csv")
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(source), ""))
+    monkeypatch.setattr(QInputDialog, "getItem", lambda *_, **__: ("GLM", True))
+    ran.command("Prices for a file of new risks")
+    assert list(pd.read_csv(prices)["glm"]) == pytest.approx(
+        list(predict(ran.bench.run, risks, "glm")["glm"])
+    )
+    assert "Region" in ran.all(QMessageBox)[0].text()
+    ran.all(QMessageBox)[0].close()
+
+    table = ran.chooses(ran.folder / "held-out.parquet")
+    ran.command("Output table")
+    pd.testing.assert_frame_equal(pd.read_parquet(table), ran.bench.run.predictions)

@@ -174,7 +174,8 @@ class Rows(Editor):
         editor = self._make()
         editor.put(value)
         editor.edited.connect(self.edited)
-        remove = icon_button("remove", "Remove", lambda: (self._remove(editor), self.edited.emit()))
+        remove = icon_button("remove", "Remove", lambda: self._remove(editor))
+        remove.clicked.connect(self.edited)
         boxed = isinstance(editor.layout(), QVBoxLayout)
         line = wide(row(editor, remove, spacing=4, margins=(10, 8, 4, 10) if boxed else 0), 0)
         if boxed:

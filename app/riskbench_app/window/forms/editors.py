@@ -178,7 +178,8 @@ class Ranged(Line):
         self.slider.setTracking(False)
         self.slider.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.slider.sliderMoved.connect(self._moved)
-        self.slider.valueChanged.connect(lambda place: (self._moved(place), self._finished()))
+        self.slider.valueChanged.connect(self._moved)
+        self.slider.valueChanged.connect(self._finished)
 
     def put(self, value: Any) -> None:
         super().put(value)

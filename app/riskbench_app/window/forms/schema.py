@@ -9,7 +9,7 @@ from riskbench.options import Options
 
 Schema = dict[str, Any]
 Names = Mapping[str, Mapping[str, str]]  # For each kind of `choices`, the label of each name.
-CAPITALS = re.compile(r"\b(aic|bic|cv|glm|elm|mlp|oob|pcr|id|relu|ifrs|m5)\b")
+CAPITALS = re.compile(r"\b(aic|bic|cv|glm|elm|mlp|oob|pcr|id|ifrs|m5)\b")
 
 
 @cache
@@ -50,7 +50,7 @@ def title_of(name: str, schema: Schema) -> str:
 
 def worded(value: object) -> str:
     """A key or literal as a label."""
-    words = CAPITALS.sub(lambda match: match[0].upper(), str(value))
+    words = CAPITALS.sub(lambda match: match[0].upper(), str(value)).replace("relu", "ReLU")
     if not re.match(r".-|.*-(one|of|and)-", words):
         words = re.sub(r"(?<=[a-z])[-_](?=[a-z])", " ", words)
     return words[:1].upper() + words[1:]

@@ -48,6 +48,8 @@ class AnalysesPage(Page):
         section, held = findings.section(analysis), self.body.held
         again = id == self._shown and isinstance(held, Blocks)
         self._show_options(analysis, section)
+        if self.yields():
+            return
         if section and section.blocks:
             place = self.body.height() if again else 0
             build = partial(Blocks, section.blocks, self.setting(), place)
@@ -95,7 +97,10 @@ class AnalysesPage(Page):
             holder.findChild(Form).put(values, names)
 
     def _set(self, analysis: Analysis, values: dict[str, Any]) -> None:
-        self.bench.edit(("analyses", analysis.id), values or None)
+        self.current = analysis.id
+        self.bench.edit(
+            ("analyses", analysis.id), values if analysis.on_request else values or None
+        )
 
     def _hints(self, analysis: Analysis) -> dict[str, Schema]:
         """A field that holds a risk gets an editor for each of the models' features."""
@@ -119,6 +124,7 @@ class AnalysesPage(Page):
 
         def start() -> None:
             bench.edit(("analyses", analysis.id), bench.study.analyses.get(analysis.id, {}))
+            self.current = analysis.id
             findings.start(analysis)
             self.refresh()
 
@@ -127,7 +133,7 @@ class AnalysesPage(Page):
             return empty_state(self.step, analysis.title, text, button("Run it", start, "primary"))
         bar = QProgressBar(maximum=0, textVisible=False)
         bar.setFixedWidth(240)
-        cancel = button("Cancel", lambda: findings.stop(analysis.id))
+        cancel = button("Cancel", lambda: findings.cancel(analysis))
         return empty_state(self.step, analysis.title, "You can carry on meanwhile.", bar, cancel)
 
     def _blank(self, analysis: Analysis) -> QWidget:
@@ -137,7 +143,7 @@ class AnalysesPage(Page):
             work = partial(Job, self, lambda job: typical_risk(run), fill, self.host.complain)
             start = button("Start from a typical risk", work, "primary")
             return empty_state(self.step, analysis.title, "Describe the risk on the right.", start)
-        text = "It needs settings on the right, or models or roles that this study does not have."
+        text = "It needs other settings, or a task, model or role that this study does not have."
         return empty_state(self.step, f"{analysis.title}: nothing to show yet", text)
 
     def _nothing(self) -> QWidget:
@@ -180,3 +186,14 @@ class ExplainPage(AnalysesPage):
 class DecidePage(AnalysesPage):
     step = "decide"
     about = "See what the models mean for prices, underwriting and reserves."
+
+    def first(self, ids: list[str]) -> str:
+        """The decision that the study sets up, or else the first that has something to show."""
+        analyses, listed = self.analyses(), self.bench.study.analyses
+
+        def rank(id: str) -> tuple[bool, ...]:
+            section = self.host.findings.section(analyses[id])
+            blank = section is not None and not section.blocks and not self._hints(analyses[id])
+            return id not in listed, blank, analyses[id].on_request
+
+        return min(ids, key=rank, default="")

@@ -47,7 +47,8 @@ class RunView(QWidget):
         self._states: dict[str, QLabel] = {}
         self._left, self.board = label("", "muted", wrap=False), Kept()
         cells = [self._cell(name, self._setting.palette) for name in running.steps]
-        head = row(label("Fitting and testing", "heading", wrap=False), None, self._left)
+        where = f" on {running.scheduler}" * bool(running.scheduler)
+        head = row(label(f"Fitting and testing{where}", "heading", wrap=False), None, self._left)
         card = frame(column(head, Grid(cells, 270, 4, 20), spacing=14, margins=18), "card")
         self.setLayout(column(card, self.board, spacing=14))
 

@@ -5,6 +5,7 @@ from functools import partial
 import pandas as pd
 from PySide6.QtWidgets import QWidget
 
+from riskbench.arrays import Ints
 from riskbench.blocks import Action, Note, Table
 from riskbench.data.book import Book
 from riskbench.data.cells import letters
@@ -16,8 +17,10 @@ from riskbench_app.window.pages.analyses import AnalysesPage
 from riskbench_app.window.pages.columns import ColumnsView
 from riskbench_app.window.pages.data_panel import DataPanel
 from riskbench_app.window.pages.page import waiting
-from riskbench_app.window.views.blocks import Blocks, table_card
+from riskbench_app.window.views.blocks import Blocks, table_card, view_of
 from riskbench_app.window.widgets import column, frame, label, notice
+
+MOST_WARNINGS = 3
 
 
 class DataPage(AnalysesPage):
@@ -32,7 +35,8 @@ class DataPage(AnalysesPage):
             own = {":triangle": "Triangle as read"}
         if loaded.preview or not own:
             own[":file"] = "The file as saved"
-        return own | super().entries()
+        others = super().entries()  # One that has an editable twin here is for the report.
+        return own | {id: title for id, title in others.items() if title not in own.values()}
 
     def show_entry(self, id: str) -> None:
         bench, theme = self.bench, self.host.theme
@@ -42,6 +46,8 @@ class DataPage(AnalysesPage):
         self._shown = ""
         loaded, rows, data = bench.loaded, self._rows(), bench.loaded.data
         self.panel.keep(lambda: DataPanel(self), type(bench.study)).refresh()
+        if self.yields():
+            return
         self.banner.keep(self._status, loaded, bench.data_changed)
         if id == ":columns" and rows is not None:
             card = self.body.keep(partial(self._columns, rows), id, tuple(rows.columns), theme)
@@ -65,7 +71,7 @@ class DataPage(AnalysesPage):
         return loaded.data.frame if isinstance(loaded.data, Book) else None
 
     def _status(self) -> QWidget | None:
-        loaded, boxes = self.bench.loaded, []
+        loaded, boxes = self.bench.loaded, list[QWidget]()
         if loaded.missing:
             kept = " The project's own copy of the data is in use." * (loaded.data is not None)
             text = f"It was at {loaded.missing}.{kept}"
@@ -79,8 +85,13 @@ class DataPage(AnalysesPage):
             boxes.append(notice(text, "warning", title, {"Run again": self.host.run}))
         if (data := loaded.data) is not None:
             boxes.append(notice("\n".join(data.notes), "plain", _summary(data)))
-        if isinstance(data, Book) and data.warnings:
-            boxes.append(notice("\n".join(data.warnings), "warning"))
+        if isinstance(data, Book):
+            notes = [
+                Note(w, tone="warning", actions=data.remedies.get(w, ())) for w in data.warnings
+            ]
+            boxes += [view_of(note, self.setting()) for note in notes[:MOST_WARNINGS]]
+            if more := notes[MOST_WARNINGS:]:
+                boxes.append(label(f"The checks, in the rail, list {len(more)} more.", "muted"))
         return frame(column(*boxes, spacing=10)) if boxes else None
 
     def _relink(self) -> None:
@@ -100,10 +111,13 @@ class DataPage(AnalysesPage):
 
     def _table(self, rows: pd.DataFrame) -> QWidget:
         dataset = self.bench.loaded.dataset
-        caption = "After filters, formulas and caps. Rows are numbered by their line in the file."
+        if dataset is not None:
+            rows = _numbered(rows, dataset.lines)
+        caption = "After filters, formulas and caps."
         formats = dict.fromkeys(rows.columns, ".10g")
-        table = Table("Rows as read", rows, caption=caption, formats=formats)
-        return table_card(table, self.setting(), None if dataset is None else dataset.lines)
+        return table_card(
+            Table("Rows as read", rows, caption=caption, formats=formats), self.setting()
+        )
 
     def _triangle(self, data: Triangles) -> QWidget:
         cells = pd.DataFrame(data.paid[0], columns=list(data.ages))
@@ -132,14 +146,22 @@ class DataPage(AnalysesPage):
             notes.append(
                 Note(f"This is {preview.sheet}. Read another:", title="Sheets", actions=sheets[:12])
             )
-        cells = pd.DataFrame(preview.rows).rename(columns=letters)
+        cells = _numbered(
+            pd.DataFrame(preview.rows, dtype=object).rename(columns=letters), preview.lines
+        )
         table = Table(
             "The file as saved",
             cells,
             caption="Its first lines, before anything is read into them.",
         )
-        card = table_card(table, self.setting(), preview.lines)
+        card = table_card(table, self.setting())
         return frame(column(*([Blocks(notes, self.setting())] if notes else []), card, spacing=14))
+
+
+def _numbered(rows: pd.DataFrame, lines: Ints | list[int]) -> pd.DataFrame:
+    numbered = rows.copy(deep=False)
+    numbered.insert(0, "Line", lines, allow_duplicates=True)
+    return numbered
 
 
 def _summary(data: Book | Triangles) -> str:

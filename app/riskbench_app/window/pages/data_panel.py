@@ -19,6 +19,7 @@ HINTS: dict[str, Schema] = {
         "title": "Derived columns",
         "additionalProperties": {"type": "string", "blank": "Formula"},
     },
+    "sheet": {"choices": "sheets"},
     "caps": {"propertyNames": {"choices": "columns"}},
 }
 
@@ -39,7 +40,7 @@ class DataPanel(QWidget):
             self._field.capitalize(): page.form_of("roles", skip=("features", "ignore"), hints=none)
             if tables
             else page.form_of("layout"),
-            "Reading": page.form_of("source", skip=("text", "types", *PREPARING)),
+            "Reading": page.form_of("source", skip=("text", "types", *PREPARING), hints=HINTS),
             "Preparing": page.form_of("source", only=PREPARING, hints=HINTS),
         }
         for place, (title, form) in enumerate(self.forms.items()):

@@ -11,7 +11,7 @@ from riskbench.study import Study
 from riskbench_app.theme import Palette
 from riskbench_app.window.dialogs import ask_words
 from riskbench_app.window.forms.form import Form
-from riskbench_app.window.forms.schema import schema_of, title_of
+from riskbench_app.window.forms.schema import Names, schema_of, title_of
 from riskbench_app.window.pages.page import Page, side_panel
 from riskbench_app.window.state.entrants import Card, Entrants
 from riskbench_app.window.state.loading import AnyStudy
@@ -94,7 +94,7 @@ class ModelsPage(Page):
         card.setMaximumWidth(640)
         return card
 
-    def _show_cards(self, entrants: Entrants, names: dict[str, dict[str, str]]) -> None:
+    def _show_cards(self, entrants: Entrants, names: Names) -> None:
         cards, study = {card.name: card for card in entrants.cards()}, self.bench.study
         if self.selected not in cards:
             tunable = (c.name for c in cards.values() if c.entered and c.options.model_fields)
@@ -108,12 +108,12 @@ class ModelsPage(Page):
         palette = Palette(labels, self.host.theme)
         for name, tile in self.tiles.items():
             tile.refresh(cards[name], len(entrants.options(name)), palette, name == self.selected)
-        if card := cards.get(self.selected):
+        if not self.yields() and (card := cards.get(self.selected)):
             build = partial(self._panel, card)
             form = self.panel.keep(build, card.name, card.options).findChild(Form)
             rivals = {name: text for name, text in names["models"].items() if name != card.name}
             others = {c.name: c.label for c in cards.values() if c is not card}
-            form.put(entrants.options(card.name), names | {"models": rivals | others})
+            form.put(entrants.options(card.name), {**names, "models": rivals | others})
 
     def _heading(self, entrants: Entrants, judged: str) -> QWidget | None:
         if entrants.problem:

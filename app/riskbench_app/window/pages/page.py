@@ -1,12 +1,14 @@
 """What the pages share: a list of views in the rail, a body, and a panel of settings."""
 
+import math
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QProgressBar, QSplitter, QWidget
 
 from riskbench.blocks import Action
@@ -30,6 +32,7 @@ from riskbench_app.window.widgets import (
 )
 
 ENTRY_HEIGHT, PANEL_WIDTH = 26, 330
+LONGEST_TURN = 0.015  # Seconds. Laying out and painting take as long again.
 
 
 @dataclass
@@ -77,6 +80,8 @@ class Page(QSplitter):
         self.host, self.bench = host, host.bench
         self.current = ""  # The view that the user picked.
         self.updating = False  # The body is about to be replaced.
+        self.later, self._began = QTimer(self, singleShot=True, interval=10), 0.0
+        self.later.timeout.connect(self._resume)
         self._entries: dict[str, str] = {}
         self._chosen: dict[str, str] = {}
         self.contents = QListWidget()
@@ -98,6 +103,10 @@ class Page(QSplitter):
         """The title of each view, by id."""
         return {}
 
+    def first(self, ids: list[str]) -> str:
+        """The view to open on."""
+        return next(iter(ids), "")
+
     def show_entry(self, id: str) -> None:
         raise NotImplementedError
 
@@ -107,6 +116,10 @@ class Page(QSplitter):
         self.refresh()
 
     def refresh(self) -> None:
+        self._began = time.monotonic()
+        self._update()
+
+    def _update(self) -> None:
         entries = self.entries()
         self.contents.blockSignals(True)
         if entries != self._entries:
@@ -117,13 +130,24 @@ class Page(QSplitter):
                 item.setSizeHint(QSize(1, ENTRY_HEIGHT))
                 item.setToolTip(tip(title) if len(title) > 24 else "")
             self.contents.setMaximumHeight(ENTRY_HEIGHT * len(entries))
-        id = self.current if self.current in entries else next(iter(entries), "")
+        id = self.current if self.current in entries else self.first(list(entries))
         self.contents.setCurrentRow(list(entries).index(id) if entries else -1)
         self.contents.blockSignals(False)
         self.contents.setVisible(len(entries) > 1 and not self.isHidden())
         self.updating = False
         self.show_entry(id)
         self.body.setEnabled(not self.updating)
+
+    def yields(self) -> bool:
+        """Whether this refresh has taken long enough. If so, the next one finishes its work."""
+        if slow := time.monotonic() - self._began > LONGEST_TURN:
+            self.later.start()
+        return slow
+
+    def _resume(self) -> None:
+        if self.isVisible():
+            self._began = math.inf
+            self._update()
 
     def setting(self, models: Sequence[str] | None = None) -> Setting:
         run = self.bench.run

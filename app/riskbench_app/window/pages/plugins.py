@@ -85,7 +85,7 @@ class PluginsPage(QWidget):
         for kind, ids in plugin.offers.items():
             things = [getattr(registry(), kind)[id] for id in ids]
             names = [thing.title if kind == "analyses" else thing.label for thing in things]
-            lines.addWidget(label(f"{worded(kind)}: {listed(names)}", "help"))
+            lines.addWidget(label(f"{worded(kind)}: {listed(names, 30)}", "help"))
         if plugin.failure:
             lines.addWidget(label(f"It failed to load. {plugin.failure}", "error"))
         elif not plugin.enabled:

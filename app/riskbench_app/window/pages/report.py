@@ -79,7 +79,7 @@ class ReportPage(Page):
         self._form.put(study.report.changes(), {})
         self._buttons.setEnabled(run is not None)
         self._tariff.setVisible(bool(self._exports.tariffs()))
-        titles = {
+        titles: dict[str, tuple[str, str]] = {
             a.id: (a.step, a.title)
             for a in findings.offered()
             if (a.id in study.analyses or not a.on_request)

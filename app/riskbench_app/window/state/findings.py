@@ -34,6 +34,8 @@ class Findings(QObject):
         self._held: dict[Key, _Held] = {}
         self._jobs: dict[str, Job] = {}
         self._wanted: Sequence[Analysis] = ()
+        # Slow analyses start unbidden only with settings that were saved, or have been run.
+        self._approved = dict(bench.study.analyses)
         self.progress: dict[str, Progress] = {}
         bench.changed.connect(self._prune)
 
@@ -56,14 +58,16 @@ class Findings(QObject):
         for place, analysis in enumerate(analyses):
             if place and (self._jobs or self._bench.running):
                 return
-            if not analysis.on_request and self.section(analysis) is None:
+            settings = self._bench.study.analyses.get(analysis.id, {})
+            approved = not place and self._approved.get(analysis.id) == settings
+            if (approved or not analysis.on_request) and self.section(analysis) is None:
                 self.start(analysis)
 
     def start(self, analysis: Analysis) -> None:
         subject, study, id = self._subject(analysis), self._bench.study, analysis.id
         if subject is None or id in self._jobs:
             return
-        side = self._bench.running is not None
+        side, self._approved[id] = self._bench.running is not None, study.analyses.get(id, {})
         blank = Section(id, analysis.title, analysis.step, [])
 
         def work(job: Job) -> Section:
@@ -72,7 +76,7 @@ class Findings(QObject):
 
         def done(section: Section) -> None:
             self._held[_key(subject, analysis, study)] = _Held(subject, section)
-            self.stop(id)
+            self._ended(id)
 
         def failed(error: Exception) -> None:
             note = Note(reason(error), title="This analysis could not run", tone="warning")
@@ -80,7 +84,11 @@ class Findings(QObject):
 
         self._jobs[id] = Job(self, work, done, failed)
 
-    def stop(self, id: str) -> None:
+    def cancel(self, analysis: Analysis) -> None:
+        self._approved.pop(analysis.id, None)
+        self._ended(analysis.id)
+
+    def _ended(self, id: str) -> None:
         if job := self._jobs.pop(id, None):
             job.drop()
         self.progress.pop(id, None)

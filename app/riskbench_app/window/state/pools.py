@@ -27,7 +27,9 @@ def control_of(
         if heard:
             job.tell(heard, step)
 
-    return Control(side_workers() if side else default_workers(), progress, job.cancel)
+    return Control(
+        workers=side_workers() if side else default_workers(), progress=progress, cancel=job.cancel
+    )
 
 
 def on_worker(job: Job, work: Callable[[AnyRun], T], run: AnyRun) -> T:

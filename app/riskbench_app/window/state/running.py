@@ -2,9 +2,12 @@
 
 import time
 from collections.abc import Callable
+from contextlib import nullcontext
+from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
 
+from riskbench import Cluster
 from riskbench.blocks import Table
 from riskbench.data.book import Book
 from riskbench.runs import Progress, Run
@@ -24,10 +27,12 @@ class Running(QObject):
         study: AnyStudy,
         data: Book | Triangles,
         previous: Run | None,
+        scheduler: str,
         done: Callable[[Run], object],
         failed: Failed,
     ) -> None:
         super().__init__()
+        self.scheduler = scheduler
         self.steps: dict[str, Progress] = {}
         self.standings: Table | None = None  # Of the contenders that have ended.
         self._ends: list[float] = []  # When each job that took real work ended.
@@ -36,7 +41,9 @@ class Running(QObject):
 
         def work(job: Job) -> Run:
             validate(study)
-            return execute(study, data, control_of(job, self._heard), previous)
+            with Cluster(scheduler) if scheduler else nullcontext() as cluster:
+                control = replace(control_of(job, self._heard), cluster=cluster)
+                return execute(study, data, control, previous)
 
         self._job = Job(self, work, done, failed)
 

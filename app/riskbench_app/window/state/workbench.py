@@ -1,6 +1,6 @@
 """The open project: its study with undo, its data, and its runs."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal
@@ -39,6 +39,7 @@ class Workbench(QObject):
         self.loaded = Loaded()
         self.running: Running | None = None
         self.waiting = False  # To run, once the data are in.
+        self.scheduler: Callable[[], str] = str  # The address of a cluster to fit on, if any.
         self.past: list[AnyStudy] = []
         self.future: list[AnyStudy] = []
         self._saved = project if saved else None
@@ -81,12 +82,13 @@ class Workbench(QObject):
 
     def names(self) -> Names:
         """What forms offer as choices."""
-        data, dataset = self.loaded.data, self.loaded.dataset
+        data, dataset, preview = self.loaded.data, self.loaded.dataset, self.loaded.preview
         table = data if dataset is None and isinstance(data, Book) else dataset
         features = data.roles.features if isinstance(data, Book) else ()
         return {
             "columns": {name: name for name in (() if table is None else table.frame.columns)},
             "features": {name: name for name in features},
+            "sheets": {name: name for name in preview.sheets} if preview else {},
             "segments": {name: name for name in data.labels} if isinstance(data, Triangles) else {},
             "models": self.run.labels if self.run else {},
         }
@@ -142,7 +144,9 @@ class Workbench(QObject):
         if self.loading:
             self.waiting = True
         elif self.loaded.data is not None:
-            self.running = Running(self.study, self.loaded.data, self.run, self._ran, self._broke)
+            self.running = Running(
+                self.study, self.loaded.data, self.run, self.scheduler(), self._ran, self._broke
+            )
             self.running.progressed.connect(self.progressed)
         self.changed.emit()
 

@@ -9,7 +9,6 @@ from pathlib import Path
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
-from riskbench.arrays import Ints
 from riskbench.blocks import Action, Block, Chart, Choice, Diagram, HeatMap, Note, Table
 from riskbench.files import write_frame
 from riskbench_app.charts.view import ChartView
@@ -81,8 +80,8 @@ def view_of(block: Block, setting: Setting) -> QWidget:
     return _chart(block, setting)
 
 
-def table_card(table: Table, setting: Setting, lines: Ints | None = None) -> QWidget:
-    view = TableView(table, setting.palette, MOST_ROWS, lines)
+def table_card(table: Table, setting: Setting) -> QWidget:
+    view = TableView(table, setting.palette, MOST_ROWS)
     view.acted.connect(setting.act)
 
     def save() -> None:

@@ -36,11 +36,11 @@ MANY_ROWS = 5000  # Past this, Qt is too slow with every row selected.
 
 
 class TableModel(QAbstractTableModel):
-    def __init__(self, table: Table, palette: Palette, lines: Ints | None = None) -> None:
+    def __init__(self, table: Table, palette: Palette) -> None:
         super().__init__()
-        self.table, self._palette, self._lines = table, palette, lines
+        self.table, self._palette = table, palette
         self.headers = [str(name) for name in table.frame.columns] + [""] * bool(table.actions)
-        self.order = np.arange(len(table.frame))
+        self.order: Ints = np.arange(len(table.frame))
         self._columns = [cells.array for _, cells in table.frame.items()]
         self._numeric = [_figures(cells, n) for n, (_, cells) in enumerate(table.frame.items())]
         self._numeric.append(False)
@@ -85,8 +85,7 @@ class TableModel(QAbstractTableModel):
 
     def headerData(self, section: int, way: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
         if way == Qt.Orientation.Vertical:
-            shown = role == Role.DisplayRole and self._lines is not None
-            return str(self._lines[self.order[section]]) if shown else None  # type: ignore[index]
+            return None
         if role == Role.DisplayRole:
             return self.headers[section]
         if role == Role.TextAlignmentRole:
@@ -141,28 +140,26 @@ def _sortable(cell: object) -> tuple[bool, Any]:
 
 
 class TableView(QTableView):
-    """As tall as its rows, up to `most_rows`; with none given, it fills its place."""
+    """As tall as its rows, up to `most_rows`."""
 
     acted = Signal(object)
     wraps = True
 
-    def __init__(
-        self, table: Table, palette: Palette, most_rows: int | None, lines: Ints | None = None
-    ) -> None:
-        super().__init__(showGrid=False, tabKeyNavigation=False, cornerButtonEnabled=False)
-        self.cells, self._most_rows = TableModel(table, palette, lines), most_rows
+    def __init__(self, table: Table, palette: Palette, most_rows: int) -> None:
+        super().__init__(showGrid=False, cornerButtonEnabled=False)
+        self.cells, self._most_rows = TableModel(table, palette), most_rows
         self._copier = Latest(self, lambda error: None)
         self._widths: list[int] = []
         self.setAccessibleName(table.title)
         self.setWordWrap(self.wraps and len(table.frame) <= FEW_ROWS)
+        self.setTabKeyNavigation(False)
         self.setModel(self.cells)
         self.setSelectionMode(QTableView.SelectionMode.ContiguousSelection)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.verticalHeader().setDefaultSectionSize(ROW_HEIGHT)
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        self.verticalHeader().setResizeContentsPrecision(0)
-        self.verticalHeader().setVisible(lines is not None)
+        self.verticalHeader().hide()
         header = self.horizontalHeader()
         header.setHighlightSections(False)
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
@@ -180,7 +177,8 @@ class TableView(QTableView):
         """The selection, or else the whole table, at full precision."""
         table, order = self.cells.table.frame, self.cells.order
         rows = columns = slice(None)
-        if part := None if whole else next(iter(self.selectionModel().selection()), None):
+        if self.selectionModel().hasSelection() and not whole:
+            part = self.selectionModel().selection().first()
             rows = slice(part.top(), part.bottom() + 1)
             columns = slice(part.left(), part.right() + 1)
         header = len(order[rows]) == len(order)
@@ -246,7 +244,6 @@ class TableView(QTableView):
         if long and self.wordWrap():
             for place in range(cells.rowCount()):
                 self.setRowHeight(place, max(ROW_HEIGHT, self.sizeHintForRow(place) + 12))
-        if self._most_rows:
-            rows = sum(map(self.rowHeight, range(min(cells.rowCount(), self._most_rows))))
-            bar = 11 * (sum(widths) > room)
-            self.setFixedHeight(self.horizontalHeader().height() + rows + bar)
+        rows = sum(map(self.rowHeight, range(min(cells.rowCount(), self._most_rows))))
+        bar = 11 * (sum(widths) > room)
+        self.setFixedHeight(self.horizontalHeader().height() + rows + bar)
