@@ -47,7 +47,7 @@ def advise(results: Results, name: str, options: InteractionOptions) -> Iterator
     }
     if not proposed:
         yield Note(
-            f"No pair of features explains more than chance would, beyond {label}. None is proposed.",
+            f"Beyond {label}, no pair of features explains more than chance. None is proposed.",
             tone="verdict",
         )
         return

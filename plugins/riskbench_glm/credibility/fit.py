@@ -19,6 +19,7 @@ from riskbench_glm.rating.rated import Rated
 from riskbench_glm.rating.rating import Rating, Term
 from riskbench_glm.search.levels import each_level
 from riskbench_glm.solver.design import variance
+from riskbench_glm.solver.likelihood import claims_in
 
 FEW_VALUES, BANDS = 20, 8
 
@@ -101,7 +102,8 @@ def _classes(train: Train, feature: str, named: bool) -> Axis:
         len(train) / 2 if named else FEW_VALUES
     ):
         return banded(feature, values, np.union1d(values, values + 1))
-    return banded(feature, values, edges(values, mass, BANDS))
+    count = int(np.clip(claims_in(train) / 15, 2, BANDS))
+    return banded(feature, values, edges(values, mass, count))
 
 
 def _fit(train: Train, axis: Axis) -> Credibility:

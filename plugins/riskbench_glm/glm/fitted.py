@@ -47,8 +47,8 @@ class FittedGlm(Rated):
         if is_thin(train, count := len(self.estimates.estimates)):
             unit = "rows" if train.task.family == "gaussian" else "claims"
             yield Note(
-                f"It has {claims_in(train):,.0f} {unit} for {count:,} coefficients, so they are poorly "
-                "settled. Use fewer features, or try Credibility or Tariff, which suit thin data.",
+                f"It has {claims_in(train):,.0f} {unit} for {count:,} coefficients, which leaves "
+                "them poorly settled. Use fewer features, or try Credibility or Tariff.",
                 title="This book is too thin for a GLM",
                 tone="warning",
             )

@@ -95,8 +95,9 @@ def _boost(
     def sides(sums: Floats) -> Floats:
         return np.array([a.T @ sums @ b for a in (left, 1 - left) for b in (right, 1 - right)])
 
+    if not (allowed := sides(rows).min(axis=0) >= FEWEST_ROWS).any():
+        return [], score, 0
     fitted = _one_way_basis(fisher)
-    allowed = sides(rows).min(axis=0) >= FEWEST_ROWS
     # Where outcomes scatter more than the family says, a corner needs more to stand out.
     sizes = sides(fisher) + 1e-300
     scatter = np.maximum(

@@ -12,7 +12,7 @@ from riskbench_glm.solver.design import Design
 from riskbench_glm.solver.likelihood import claims_in
 from riskbench_glm.solver.newton import Basis, project
 
-MOST_STEPS = 60
+MOST_STEPS = 30
 
 
 def fit_components(train: Train, options: PcrOptions, seed: int) -> Shrunk:
@@ -27,7 +27,8 @@ def fit_components(train: Train, options: PcrOptions, seed: int) -> Shrunk:
     def trace(rows: Design) -> list[Step]:
         rotation = _components(rows, basis)
         nested = Nested(rows, basis @ rotation)
-        steps, near = [], nested.about(nested.empty)
+        largest = np.arange(min(counts[-1] + 1, rotation.shape[1]))
+        steps, near = [], nested.about(nested.fit(largest, nested.about(nested.empty)))
         for count in counts:
             step = nested.fit(np.arange(min(count + 1, rotation.shape[1])), near)
             steps.append(step._replace(coefficients=rotation @ step.coefficients))

@@ -10,8 +10,9 @@ from riskbench import Block, Chart, Floats, Series, Train
 from riskbench_glm.rating.links import rates
 from riskbench_glm.selection.options import PathOptions
 from riskbench_glm.solver.design import Design
-from riskbench_glm.solver.likelihood import criteria, pearson
+from riskbench_glm.solver.likelihood import claims_in, criteria, pearson
 
+FEWEST_CLAIMS = 8  # With fewer, cross-validation is a matter of luck.
 CRITERIA = {
     "cv": "cross-validation",
     "cv-1se": "cross-validation, within one standard error",
@@ -109,7 +110,7 @@ def _cross_validate(
     seed: int,
 ) -> tuple[Floats, Floats]:
     totals, rows = [], 0
-    for learn, check in train.folds(folds, seed):
+    for learn, check in train.folds(folds, seed) if claims_in(train) >= FEWEST_CLAIMS else ():
         inner, outer = design.take(learn), design.take(check)
         if len(learn) < 2 or not design.task.admits(np.array(inner.mean)):
             continue

@@ -14,7 +14,7 @@ from riskbench_glm.solver.design import Design
 from riskbench_glm.solver.likelihood import claims_in
 from riskbench_glm.solver.newton import EXACT, ROUGH, Penalty, at_mean, minimise, solve
 
-STEPS = 60
+STEPS = 50
 
 
 def fit_penalised(train: Train, options: PenaltyOptions, mix: float, seed: int) -> Shrunk:

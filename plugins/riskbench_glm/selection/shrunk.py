@@ -66,7 +66,7 @@ class Shrunk(Rated):
         yield Table(
             "Coefficients",
             self.coefficients(),
-            caption="On the link scale. They are shrunk on purpose, so the usual tests do not hold.",
+            caption="On the link scale. They are shrunk, so the usual tests do not hold.",
             formats={"Coefficient": "z.5f"},
         )
 

@@ -64,7 +64,7 @@ def fit_subset(train: Train, options: SubsetOptions, method: Method, seed: int) 
     features = [np.flatnonzero(owners == table) for table in tables]
     if method != "forward" and len(owners) >= len(train):
         raise UserError(
-            f"This search starts from all {len(owners):,} columns, so it needs more rows than that, "
+            f"This search starts from all {len(owners):,} columns, so it needs more rows, "
             f"but has {len(train):,}. Use forward stepwise, or the lasso."
         )
     room = max(claims_in(train) / 2, 1) if len(owners) > 0.7 * len(train) else np.inf

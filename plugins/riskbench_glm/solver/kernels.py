@@ -91,7 +91,7 @@ def sweep(
     weight: Floats,
     by_row: Floats,
 ) -> tuple[float, Floats]:
-    """The loss and its gradient. Unless empty, `by_row` gets each predictor, slope and curvature."""
+    """The loss and its gradient. Unless empty, `by_row` gets predictors, slopes and curvatures."""
     gradient, total, one = np.zeros(len(values)), 0.0, np.uint64(1)
     eta, out = np.empty(RUN), np.empty((3, RUN))
     for first in range(0, len(rate), RUN):

@@ -13,7 +13,7 @@ from riskbench_glm.solver.design import Design, information
 
 # A sparse or dense matrix of cells by coefficients. Its first column is the intercept.
 Basis = Any
-EXACT, ROUGH = 1e-12, 1e-3  # The fall in χ² still to come at which a fit stops.
+EXACT, ROUGH = 1e-12, 3e-3  # The fall in χ² still to come at which a fit stops.
 PATIENCE, PACE = 4, 4  # After so many steps, each must cut that fall by this factor.
 
 

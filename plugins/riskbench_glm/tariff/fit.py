@@ -1,5 +1,6 @@
 """Builds the tariff: a first fit, better bands and groups, then two-way tables."""
 
+from dataclasses import replace
 
 import numpy as np
 
@@ -24,7 +25,8 @@ FIRST_CHANCE, LATER_CHANCE = 0.02, 3.0
 def fit_tariff(train: Train, options: TariffOptions) -> Rated:
     directions = _directions(train, options)
     # One row of each table is kept for missing numbers or unseen levels.
-    most = min(options.bands - 1, max(ALL_BANDS // max(train.features.shape[1], 1), 3))
+    room = min(ALL_BANDS, 4 * len(train)) // max(train.features.shape[1], 1)
+    most = min(options.bands - 1, max(room, 4))
     axes = [axis for name in train.features if (axis := first_axis(train, str(name), most))]
     fit = smooth(train, [(axis,) for axis in axes if axis.spare <= most], {})
     long = [axis.feature for axis in axes if axis.spare > most]
@@ -34,7 +36,9 @@ def fit_tariff(train: Train, options: TariffOptions) -> Rated:
         fit = smooth(train, [*fit.grids, *crossed], fit.held, fit)
     if len(rising := _rising(fit, directions)):
         fit = fit.constrained(rising)
-    return Rated(fit.rating().balanced(train, fit.mean))
+    rating = fit.rating().balanced(train, fit.mean)
+    terms = (_monotone(term, directions.get(term.grid[0].feature, 0)) for term in rating.terms)
+    return Rated(replace(rating, terms=tuple(terms)))
 
 
 def _directions(train: Train, options: TariffOptions) -> dict[str, int]:
@@ -95,3 +99,11 @@ def _rising(fit: Smooth, directions: dict[str, int]) -> Floats:
             bands = np.eye(axis.spare, fit.design.size, span.start)
             steps.append(directions[axis.feature] * np.diff(bands, axis=0))
     return np.asarray(np.vstack(steps) @ fit.basis)
+
+
+def _monotone(term: Term, direction: int) -> Term:
+    """The constrained fit leaves rounding errors, which a strict check would call reversals."""
+    if not direction:
+        return term
+    bands = direction * np.maximum.accumulate(direction * term.effects[:-1])
+    return replace(term, effects=np.append(bands, term.effects[-1]))
