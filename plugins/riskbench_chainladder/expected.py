@@ -19,6 +19,7 @@ from riskbench import (
 )
 from riskbench_chainladder.suiting import NO_PREMIUM
 
+VANISHES = "A development factor is zero, so there is no share developed. Set that factor by hand."
 NO_PRIOR = (
     "It needs a prior, and assumes none. Give positive premiums (and, for Bornhuetter-Ferguson, a "
     "loss_ratio), or set prior ultimates by hand."
@@ -176,7 +177,8 @@ def _from_prior(
     )
     return Projection(
         pattern.latest[..., None] + prior[..., None] * to_come,
-        unsuitable=pattern.refusals(triangles)
+        unsuitable=dict.fromkeys(np.flatnonzero(np.isnan(developed).any(axis=1)).tolist(), VANISHES)
+        | pattern.refusals(triangles)
         | dict.fromkeys(np.flatnonzero(unknown.all(axis=1)).tolist(), NO_PRIOR),
         notes=notes,
         exhibits=[exhibit],

@@ -91,7 +91,11 @@ class Munich(ReservingMethod[MunichOptions]):
             "Paid and incurred at the last age",
             "Origin",
             triangles.origins,
-            {"Paid": ultimates[0], "Incurred": ultimates[1], "Ratio": divide(*ultimates, np.nan)},
+            {
+                "Paid": ultimates[0],
+                "Incurred": ultimates[1],
+                "Ratio": divide(ultimates[0], ultimates[1], np.nan),
+            },
             caption="The reserve comes from the paid projection.",
             formats={"Ratio": ".1%"},
         )

@@ -14,6 +14,7 @@ from riskbench import (
     Context,
     Exhibit,
     Floats,
+    Ints,
     Options,
     Pattern,
     Projection,
@@ -153,9 +154,7 @@ class _Grid:
         errors = fitted - known
         return filled, (len(known), correlation, np.abs(errors).mean(), np.sqrt(np.mean(errors**2)))
 
-    def _features(
-        self, filled: Floats, axis: int, rows: "np.typing.NDArray[np.intp]"
-    ) -> pd.DataFrame:
+    def _features(self, filled: Floats, axis: int, rows: Ints) -> pd.DataFrame:
         position = np.unravel_index(rows, filled.shape)
         before = tuple(np.maximum(at - (n == axis), 0) for n, at in enumerate(position))
         columns = {name: values[position] for name, values in self.features.items()}
@@ -163,6 +162,6 @@ class _Grid:
         return pd.DataFrame(dict(sorted(columns.items())))
 
     def ratios(self, departures: Floats) -> Floats:
-        """Link ratios, of which none departs from its factor by more than the factor does from 1."""
+        """Link ratios. None departs from its factor by more than the factor does from 1."""
         reach = np.abs(self.factors - 1)
         return self.factors + np.clip(departures * self.spread, -reach, reach)

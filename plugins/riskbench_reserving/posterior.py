@@ -72,7 +72,7 @@ class Sampler:
         factor = np.linalg.cholesky(matrix)
         explained = (factor[:, -1, :-1] ** 2).sum(axis=1) / 2
         volume = np.log(factor[:, ages[:-1], ages[:-1]]).sum(axis=1)
-        return factor, explained - volume - (gamma / GAMMA_SD) ** 2 / 2
+        return np.asarray(factor, dtype=float), explained - volume - (gamma / GAMMA_SD) ** 2 / 2
 
     def _weights(self) -> tuple[Floats, Floats]:
         weights = self.seen / self.variances[:, None]

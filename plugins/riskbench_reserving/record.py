@@ -106,7 +106,9 @@ class Trial:
     def of(cls, forecasts: Forecasts, known: Floats) -> Self:
         _, origins, ages = forecasts.ahead.shape
         paid = known[:, :origins, :ages] - forecasts.latest[..., None]
-        scored = forecasts.ahead & ~np.isnan(paid) & forecasts.suited.any(axis=0)[:, None, None]
+        scored = (
+            forecasts.ahead & ~np.isnan(paid) & (forecasts.suited.sum(axis=0) > 0)[:, None, None]
+        )
         furthest = scored & (np.cumsum(scored[..., ::-1], axis=2)[..., ::-1] == 1)
         return cls(forecasts, np.where(scored, paid, 0), scored, furthest)
 

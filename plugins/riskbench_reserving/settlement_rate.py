@@ -26,7 +26,7 @@ class SettlementOptions(Options):
         None,
         ge=100,
         le=100_000,
-        description="Posterior draws for each triangle. Left empty, 160 to 4,000 by the data's size.",
+        description="Draws for each triangle. Left empty, 160 to 4,000 by the data's size.",
     )
 
 
@@ -81,7 +81,7 @@ def _refusals(pattern: Pattern, triangles: Triangles) -> dict[int, str]:
     positive, developing = triangles.paid > 0, pattern.age < len(triangles.ages) - 1
     found = {
         segment: f"It works on logarithms, and no amount at age {triangles.ages[age]} is positive."
-        for segment, age in np.argwhere(~positive.any(axis=1)[:, 1:]) + np.array([0, 1])
+        for segment, age in np.argwhere(~positive[..., 1:].any(axis=1)) + np.array([0, 1])
     }
     return found | {
         segment: "It works on logarithms, and the latest amount of origin "

@@ -21,7 +21,7 @@ def checked(given: Projection, triangles: Triangles) -> Projection:
     segments, origins, ages = triangles.paid.shape
     width = max(ages, *np.shape(given.completed)[2:3], 0)
     completed = _shaped(given.completed, "completed", (segments, origins, width))
-    empty = np.isnan(triangles.paid).all(axis=2)
+    empty = np.asarray(np.isnan(triangles.paid).all(axis=2))
     ahead = (np.arange(width) > latest_of(triangles.paid)[1][..., None]) & ~empty[..., None]
     known = np.zeros(completed.shape)
     known[..., :ages] = np.where(empty[..., None], 0, triangles.paid)
@@ -89,4 +89,4 @@ def lognormal_quantiles(mean: Floats, se: Floats) -> Floats:
     mean, se = mean[:, None], se[:, None]
     variance = np.log1p(divide(se, mean) ** 2)
     skewed = mean * np.exp(np.sqrt(variance) * NORMAL - variance / 2)
-    return np.where(mean > 0, skewed, mean + se * NORMAL)
+    return np.asarray(np.where(mean > 0, skewed, mean + se * NORMAL))

@@ -33,7 +33,7 @@ def known_at(triangles: Triangles, diagonal: int) -> Triangles:
 
 
 def stride(triangles: Triangles) -> int:
-    """The diagonals between cut-offs: one origin period, or more to cover a tenth of the origins."""
+    """The diagonals between cut-offs: one origin period, or a tenth of the origins if more."""
     return max(1, len(triangles.origins) // 10) * triangles.ages_per_origin
 
 

@@ -151,7 +151,7 @@ class Pattern:
         if self.log_linear:
             line = np.exp(log_line(variances, np.arange(variances.shape[1]))[0])
             variances = np.where(spare, variances, line)
-        for step in np.flatnonzero(np.isnan(variances[:, 1:]).any(axis=0)) + 1:
+        for step in (np.flatnonzero(np.isnan(variances[:, 1:]).any(axis=0)) + 1).tolist():
             near, far = variances[:, step - 1], variances[:, max(step - 2, 0)]
             rule = np.fmin(divide(near**2, far), np.fmin(near, far))
             variances[:, step] = np.where(np.isnan(variances[:, step]), rule, variances[:, step])

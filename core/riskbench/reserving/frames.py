@@ -69,7 +69,7 @@ def _refusals(reserves: "Reserves", entry: "Entry") -> "np.typing.NDArray[np.obj
 def _keyed(reserves: "Reserves", parts: list[pd.DataFrame], columns: list[str]) -> pd.DataFrame:
     """Stack parts that are indexed by segment, under the segments' own columns."""
     frame = pd.concat(parts).sort_index(kind="stable") if parts else pd.DataFrame(columns=columns)
-    keys = reserves.triangles.segments.take(frame.index.astype(int))
+    keys = reserves.triangles.segments.take(frame.index.to_numpy(dtype=int))
     keys = keys.rename(columns=lambda name: f"segment {name}" if name in columns else name)
     return pd.concat([keys.reset_index(drop=True), frame.reset_index(drop=True)], axis=1)
 

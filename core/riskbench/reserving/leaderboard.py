@@ -32,7 +32,12 @@ def scores(reserves: "Reserves") -> pd.DataFrame:
     """A row for each contender, best first. `gap` is the share of its error the leader saves."""
     rows, tested = [], {entry.name for entry in reserves.tested}
     for entry in ({entry.name: entry for entry in reserves.ranked} | reserves.entries).values():
-        row: dict[str, object] = {"model": entry.name, "status": "ok", "seconds": entry.seconds}
+        row: dict[str, object] = {
+            "model": entry.name,
+            "status": "ok",
+            "reason": "",
+            "seconds": entry.seconds,
+        }
         if entry.failure:
             row |= {"status": "failed", "reason": entry.failure}
         else:
@@ -42,7 +47,7 @@ def scores(reserves: "Reserves") -> pd.DataFrame:
             row |= {"reserve": reserve[suited].sum(), "se": se, "triangles": suited.sum()}
         rows.append(row | (_back_test(reserves, entry) if entry.name in tested else {}))
     columns = ["model", "status", "reserve", "se", "triangles", *SCORES, *GAP, "seconds", "reason"]
-    return pd.DataFrame(rows, columns=columns).fillna({"reason": ""})
+    return pd.DataFrame(rows, columns=columns)
 
 
 def _back_test(reserves: "Reserves", entry: "Entry") -> dict[str, float]:
@@ -116,7 +121,10 @@ def _amount(reserves: "Reserves") -> str:
     row = reserves.leaderboard.set_index("model").loc[entry.name].to_dict()
     spec = money(row["reserve"])
     kind = "reserve" if reserves.triangles.basis == "paid" else "IBNR"
-    words = f"{entry.label} puts the {kind} at {show(row['reserve'], spec)}"
+    if reserves.study.tail.curve != "none" or reserves.study.judgement.tails:
+        kind += ", tail included,"
+    who = entry.label if entry is reserves.preferred else "Your selection"
+    words = f"{who} puts the {kind} at {show(row['reserve'], spec)}"
     if count > 1:
         suited = "" if row["triangles"] == count else f"{row['triangles']:,.0f} of "
         return f"{words} over {suited}{count:,} triangles."

@@ -10,7 +10,7 @@ from riskbench.arrays import Bools, Floats
 from riskbench.blocks import Table
 from riskbench.contenders import Contender
 from riskbench.errors import UserError, require
-from riskbench.reserving import frames, leaderboard
+from riskbench.reserving import cautions, frames, leaderboard
 from riskbench.reserving.checking import lognormal_quantiles
 from riskbench.reserving.context import ReservingContext
 from riskbench.reserving.cutting import Cells
@@ -82,17 +82,7 @@ class Reserves(Run):
 
     @property
     def warnings(self) -> list[str]:
-        """The methods' notes on one triangle. On many, only where some have no reserve."""
-        count = len(self.triangles)
-        if count == 1:
-            notes = (note for entry in self.ranked for _, note in entry.projection.notes)
-            return list(dict.fromkeys(notes))
-        return [
-            f"{entry.label} gives no reserve for {len(refused):,} of the {count:,} triangles, "
-            "each for a stated reason."
-            for entry in self.ranked
-            if (refused := entry.projection.unsuitable)
-        ]
+        return [*cautions.missing_tail(self), *cautions.from_methods(self)]
 
     @cached_property
     def names(self) -> list[str]:

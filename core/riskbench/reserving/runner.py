@@ -60,7 +60,7 @@ class _Runner:
     def run(self, earlier: Mapping[str, Entry]) -> Reserves:
         for contender in self.contenders.values():
             self.control.progress(Progress(contender.name, contender.label, 0, 1))
-        workers = self.control.workers
+        workers = self.control.fitters
         while ready := self._ready():
             for name in ready:
                 self._drop_failed_members(name)

@@ -34,7 +34,7 @@ def _combined(entries: list[Entry], chosen: Ints) -> Projection:
     """Each origin brings its share of its method's total error, and the shares add up."""
     width = max(entry.projection.completed.shape[2] for entry in entries)
     completed, se = np.full((2, *chosen.shape, width), np.nan)
-    shares, unsuitable = np.full(chosen.shape, np.nan), {}
+    shares, unsuitable = np.full(chosen.shape, np.nan), dict[int, str]()
     for number, entry in enumerate(entries):
         own, taken = entry.projection, chosen == number
         ages = np.minimum(np.arange(width), own.completed.shape[2] - 1)

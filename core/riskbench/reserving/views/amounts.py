@@ -8,10 +8,12 @@ import pandas as pd
 from riskbench.arrays import Ints
 from riskbench.blocks import Block, Chart, Series, Table
 from riskbench.options import Options
+from riskbench.reserving.frames import at_level
 from riskbench.reserving.leaderboard import money
-from riskbench.reserving.reserves import SELECTED, Reserves
+from riskbench.reserving.reserves import SELECTED, Entry, Reserves
 from riskbench.reserving.views.choosing import SegmentOptions, by_segment, suiting
 from riskbench.reserving.views.overrides import override
+from riskbench.reserving.views.ranges import summed
 
 BARS = 60  # Past so many bars, lines read better.
 
@@ -25,6 +27,8 @@ def by_origin(reserves: Reserves, options: SegmentOptions) -> Iterator[Block]:
         amounts = {entry.label: reserves.reserve(entry)[at].sum(axis=0) for entry in entries}
         x, spec = np.arange(len(origins)), money(amounts[entries[0].label].sum())
         few = len(origins) * len(entries) <= BARS
+        if len(entries) > 1:
+            yield _totals(reserves, entries, at)
         yield Chart(
             "Reserves by origin and method",
             [
@@ -61,6 +65,30 @@ def by_origin(reserves: Reserves, options: SegmentOptions) -> Iterator[Block]:
         )  # fmt: skip
 
     yield from by_segment(reserves, options, lambda at: view(np.array([at])), view)
+
+
+def _totals(reserves: Reserves, entries: list[Entry], at: Ints) -> Chart:
+    series = []
+    for place, entry in enumerate(entries):
+        quantiles = summed(reserves.quantiles(entry)[at], 0, reserves.study.seed)[None]
+        low, high = (
+            None if np.isnan(quantiles).any() else at_level(quantiles, level)
+            for level in (0.05, 0.95)
+        )
+        total = [reserves.reserve(entry)[at].sum()]
+        series.append(
+            Series("", [place], total, kind="points", model=entry.label, low=low, high=high)
+        )
+    return Chart(
+        "Total reserve by method",
+        series,
+        x_label="Method",
+        y_label="Reserve",
+        caption="The best back-test comes first. Whiskers are 90% ranges, where a method has one.",
+        categories=[entry.label for entry in entries],
+        horizontal=True,
+        y_format=money(total[0]),
+    )
 
 
 def by_triangle(reserves: Reserves, options: Options) -> Iterator[Block]:

@@ -9,7 +9,6 @@ from riskbench.arrays import Ints
 from riskbench.blocks import Block, Chart, Note, Series, Table
 from riskbench.options import Options
 from riskbench.reserving.cutting import stride
-from riskbench.reserving.development import divide
 from riskbench.reserving.leaderboard import basis, money
 from riskbench.reserving.reserves import Reserves
 from riskbench.reserving.views.choosing import SegmentOptions, by_segment
@@ -31,7 +30,7 @@ def back_test(reserves: Reserves, options: Options) -> Iterator[Block]:
             Series(
                 entry.label,
                 np.arange(len(backs)),
-                divide(np.bincount(cut, measure(reserves.errors(entry))), size, np.nan),
+                np.bincount(cut, measure(reserves.errors(entry))) / np.where(size, size, np.nan),
                 kind="line" if len(backs) > 1 else "bars",
                 model=entry.label,
             )

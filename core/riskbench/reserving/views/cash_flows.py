@@ -13,6 +13,8 @@ from riskbench.reserving.leaderboard import money
 from riskbench.reserving.reserves import Entry, Reserves
 from riskbench.reserving.views.choosing import MethodOptions, by_segment, suiting
 
+YEARS = 24
+
 
 class CashFlowOptions(MethodOptions):
     discount: float = Field(
@@ -61,12 +63,15 @@ def cash_flows(reserves: Reserves, options: CashFlowOptions) -> Iterator[Block]:
 
 def _by_year(reserves: Reserves, entry: Entry, flows: Floats, rate: float) -> Iterator[Block]:
     times = (np.arange(len(flows)) + 0.5) * reserves.triangles.months_per_age / 12
-    years, spec = times.astype(int), money(flows.sum())
+    # A tail's long trickle is gathered into one last row.
+    paid = np.cumsum(np.abs(flows))
+    last = min(int(times[np.searchsorted(paid, 0.999 * paid[-1])]) + 1, YEARS)
+    years, spec = np.minimum(times.astype(int), last), money(flows.sum())
     columns = {"Payments": np.bincount(years, flows)}
     if rate:
         columns[f"Discounted at {rate:.2%}"] = np.bincount(years, flows * (1 + rate) ** -times)
     x = np.arange(years.max() + 1)
-    names = [str(year + 1) for year in x]
+    names = [str(year + 1) + "+" * (year == last) for year in x.tolist()]
     yield Chart(
         f"Expected payments: {entry.label}",
         [

@@ -7,8 +7,10 @@ import pandas as pd
 
 from riskbench.blocks import Block, Chart, Choice, HeatMap, Note, Series, Table
 from riskbench.options import Options
+from riskbench.reserving.checking import lognormal_quantiles
 from riskbench.reserving.development import latest_of
-from riskbench.reserving.leaderboard import Z90, money
+from riskbench.reserving.frames import at_level
+from riskbench.reserving.leaderboard import money
 from riskbench.reserving.method import Exhibit
 from riskbench.reserving.reserves import Entry, Reserves
 from riskbench.reserving.views.choosing import MethodOptions, SegmentOptions, by_segment, suiting
@@ -65,7 +67,8 @@ def _fan(reserves: Reserves, chosen: Entry, at: int, origin: int) -> Chart:
         y, se = entry.projection.completed[at, origin, x], entry.projection.se
         low = high = None
         if entry is chosen and se is not None and _has_errors(entry, at, len(known)):
-            low, high = y - Z90 * se[at, origin, x], y + Z90 * se[at, origin, x]
+            quantiles = lognormal_quantiles(y, se[at, origin, x])
+            low, high = at_level(quantiles, 0.05), at_level(quantiles, 0.95)
         series.append(Series(entry.label, x, y, model=entry.label, low=low, high=high))
     series.append(
         Series("Known", seen, known[seen], kind="line" if len(seen) > 1 else "points", actual=True)

@@ -24,8 +24,8 @@ class RangeOptions(SegmentOptions):
 
 def summed(quantiles: Floats, correlation: float, seed: int) -> Floats:
     """The quantiles of a sum, from those of its parts, joined by a Gaussian copula."""
-    if len(quantiles) == 1:
-        return np.asarray(quantiles[0])
+    if len(quantiles) == 1 or np.isnan(quantiles).any():
+        return np.asarray(quantiles.sum(axis=0))
     rng, total = np.random.default_rng(seed), np.zeros(DRAWS)
     common = rng.normal(size=DRAWS) * correlation**0.5
     for own in quantiles:
