@@ -1,8 +1,8 @@
 """Reports made by hand, for the tests of the PDF and the workbook."""
 
 import pandas as pd
-from gallery import MODELS
 
+from gallery import MODELS
 from riskbench import Table
 from riskbench.blocks import Section
 from riskbench.exporting import Document

@@ -57,13 +57,14 @@ def rows_height(names: Sequence[str], room: float) -> float:
 def along(names: Sequence[str], slot: float) -> Labels:
     """Names across the page: level if they fit, wrapped between words, or else slanted."""
     widest = SMALL.widest(names)
-    if widest <= slot - 6:
+    if widest <= slot - (12 if widest > 30 else 6):
         return Labels(
             {n: SMALL.wrapped(name, widest, 1) for n, name in enumerate(names)}, SMALL.leading
         )
     words = [word for name in names for word in name.split()]
     if slot >= 90 or SMALL.widest(words) <= slot - 6:
-        lines = {n: SMALL.wrapped(name, slot - 6, 5) for n, name in enumerate(names)}
+        room = min(slot - 6, max(slot - 12, SMALL.widest(words)))
+        lines = {n: SMALL.wrapped(name, room, 5) for n, name in enumerate(names)}
         deepest = max(map(len, lines.values()), default=1)
         if deepest <= 2 + (slot >= 48) or slot >= 90:
             return Labels(lines, deepest * SMALL.leading)

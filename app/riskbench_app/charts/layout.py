@@ -143,7 +143,7 @@ def _fitted(make: Callable[[int], Scale], length: float, upright: bool, most: in
     """The scale with the most ticks that still have air between them."""
     for count in range(most, 0, -1):
         scale = make(count)
-        needed = 27 if upright else max(44, FIGURES.widest(scale.labels) + 16)
+        needed = 27 if upright else max(36, FIGURES.widest(scale.labels) + 14)
         if (np.diff(scale.share(scale.ticks)) * length >= needed).all():
             return scale
     return replace(scale, ticks=scale.ticks[-1:], labels=scale.labels[-1:])

@@ -64,7 +64,7 @@ def scale_for(
         low, high = low - (high - low) * 0.015, high + (high - low) * 0.015
     slack = step * 1e-6
     ticks = [n * step for n in range(first, last + 1) if low - slack <= n * step <= high + slack]
-    years = whole and low >= 1900 and high <= 2200 and "," not in spec
+    years = step >= 1 and low >= 1900 and high <= 2200 and not set(spec) & set(",%+")
     labels = [f"{tick:.0f}" for tick in ticks] if years else _labels(ticks, step, spec)
     return Scale(low, high, ticks, labels, log)
 

@@ -28,7 +28,7 @@ class Type:
 
     def shortened(self, text: str, room: float) -> str:
         """One line. The middle goes, since long names often differ only at the end."""
-        text = " ".join(text.splitlines())
+        text = " ".join(_lines(text))
         if self.width(text) <= room:
             return text
         return _metrics(self).elidedText(text, Qt.TextElideMode.ElideMiddle, room)
@@ -36,7 +36,7 @@ class Type:
     def wrapped(self, text: str, room: float, most: int = 1000) -> list[str]:
         """Lines no wider than `room`. Beyond `most` lines, the last is shortened."""
         lines: list[str] = []
-        rest = text.splitlines()
+        rest = _lines(text)
         while rest and len(lines) < most - 1:
             cut = self._cut(rest[0], room)
             lines.append(rest[0][:cut].rstrip())
@@ -51,6 +51,10 @@ class Type:
         while fits < len(line) and self.width(line[: fits + 1].rstrip()) <= room:
             fits += 1
         return max(line.rfind(mark, 1, fits) + 1 for mark in " _/") or fits
+
+
+def _lines(text: str) -> list[str]:
+    return text.replace("\t", " ").splitlines()
 
 
 LABEL = Type(12)

@@ -126,7 +126,7 @@ def _opened(blocks: Sequence[Block]) -> Iterator[Exhibit | Note | Heading | Unpr
     for block in blocks:
         if isinstance(block, Choice):
             yield from _views(block)
-            if rest := list(block.views)[block.printed :]:
+            if block.printed and (rest := list(block.views)[block.printed :]):
                 yield Unprinted(f"{block.label}: {listed(rest, most=5)}.")
         else:
             yield block

@@ -26,7 +26,7 @@ LOOKS: dict[str, dict[str, Any]] = {
     "struck": {"font_strikeout": True, "font_color": LIGHT.muted},
 }
 NUMBERS = (float, int, np.number)
-INFINITIES = {math.inf: "∞", -math.inf: "−∞"}
+INFINITIES: dict[object, str] = {math.inf: "∞", -math.inf: "−∞"}
 WIDEST = 60  # Letters.
 
 

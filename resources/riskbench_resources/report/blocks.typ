@@ -1,8 +1,9 @@
 // How notes, tables and figures are set. Every string comes from content.json, and stays a string.
 
 #let report = json("content.json")
-#let (ink, muted, accent, warning) = ("ink", "muted", "accent", "warning").map(name => rgb(report.colours.at(name)))
-#let hairline = 0.4pt + rgb(report.colours.line)
+#let colour(name) = rgb(report.colours.at(name))
+#let (ink, muted, accent, warning) = ("ink", "muted", "accent", "warning").map(colour)
+#let hairline = 0.4pt + colour("line")
 
 #let small(body) = block(above: 7pt, text(7pt, muted, par(leading: 0.55em, body)))
 
@@ -12,7 +13,8 @@
   if caption != "" { block(above: 0pt, text(7.5pt, muted, caption)) }
 }
 
-#let callout(colour, body) = block(
+#let callout(colour, body, sticky: false) = block(
+  sticky: sticky,
   width: 100%,
   fill: colour.lighten(94%),
   stroke: (left: 1.5pt + colour),
@@ -25,7 +27,7 @@
 #let note(item, sticky) = {
   let body = [#if item.title != "" [#strong(item.title) \ ]#item.text]
   if item.tone == "warning" { callout(warning, text(8.5pt, body)) }
-  else if item.tone == "verdict" { callout(accent, body) }
+  else if item.tone == "verdict" { callout(accent, body, sticky: sticky) }
   else { block(above: 10pt, sticky: sticky, body) }
 }
 

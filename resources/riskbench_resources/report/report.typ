@@ -20,12 +20,16 @@
     [Page #counter(page).display() of #counter(page).final().first()],
   )),
 )
+#show "\t": " "
 // A long name may break anywhere. Boxes allow that without adding a character to it.
-#show regex("[!-~À-ɏͰ-ԯ]{25,}"): it => it.text.clusters().chunks(4).map(part => box(part.join())).join()
+#show regex("[!-~À-ɏͰ-ԯ]{25,}"): it => {
+  it.text.clusters().chunks(4).map(part => box(part.join())).join()
+}
 
 #set heading(numbering: (..n) => if n.pos().len() < 3 { numbering("1.1", ..n) })
 #show heading: it => {
-  let (size, above, below) = ((16pt, 34pt, 18pt), (11.5pt, 26pt, 13pt), (10pt, 24pt, 10pt)).at(it.level - 1)
+  let levels = ((16pt, 34pt, 18pt), (11.5pt, 26pt, 13pt), (10pt, 24pt, 10pt))
+  let (size, above, below) = levels.at(it.level - 1)
   set text(size, weight: "semibold")
   block(above: above, sticky: true, width: 100%, {
     if it.level == 1 { block(below: 12pt, line(length: 100%, stroke: 0.8pt + ink)) }
@@ -42,7 +46,7 @@
     size.height <= page.height - above - below
   }
   let most = calc.min(5, report.warnings.len())
-  let warnings = (..range(most, 0, step: -1).filter(count => fits((), count)), calc.min(1, most)).first()
+  let warnings = range(most, -1, step: -1).find(count => count <= 1 or fits((), count))
   let sections = report.parts.map(part => part.sections).flatten()
   let items = sections.filter(section => section.id == "leaderboard").map(it => it.items).flatten()
   let charts = items.filter(item => item.kind == "row")
@@ -71,7 +75,9 @@
   "The study",
   "Save this as study.toml beside the data, and run: riskbench run study.toml",
 ))
-#block(width: 100%, fill: rgb(report.colours.window), inset: 10pt, radius: 3pt, {
+// A study on one page can be copied whole.
+#let long = report.study.len() > 2500 or report.study.split("\n").len() > 60
+#block(width: 100%, fill: colour("window"), inset: 10pt, breakable: long, {
   set par(leading: 0.5em)
   text(7pt, font: "DejaVu Sans Mono", report.study.trim())
 })
