@@ -64,7 +64,7 @@ def blocks_of(results, analysis, **options):
     """An analysis's blocks by title, with every view of a choice. A verdict is under ""."""
     study = results.study.edited(["analyses", analysis], options)
     section = riskbench.analyse(results, [analysis], study=study)[analysis]
-    assert not section.failure
+    assert not section.failure, section.failure
     return {block.title: block for block in reversed(list(flattened(section.blocks)))}
 
 
@@ -75,3 +75,8 @@ def flattened(blocks):
                 yield from flattened(view)
         else:
             yield block
+
+
+def regression(frame, target):
+    """Training rows on which every other column is a feature."""
+    return train_on(frame, "regression", target=target, features=list(frame.columns.drop(target)))

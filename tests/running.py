@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import time
 from zipfile import ZipFile
 
 COMMAND = [sys.executable, "-P", "-c", "from riskbench_app.cli import main; main()"]
@@ -29,3 +30,10 @@ def install(package, site):
     (wheel,) = (package / "dist").glob("*.whl")
     with ZipFile(wheel) as archive:
         archive.extractall(site)
+
+
+def until(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.02)
+    return condition()

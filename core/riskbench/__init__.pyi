@@ -35,6 +35,7 @@ from .learning.sampling import thinned as thinned
 from .learning.stopping import Learning as Learning
 from .options import ColumnName as ColumnName
 from .options import FeatureName as FeatureName
+from .options import ModelId as ModelId
 from .options import ModelName as ModelName
 from .options import Options as Options
 from .plugins.checking import assert_plugin_passes as assert_plugin_passes
@@ -74,4 +75,6 @@ from .triangles.triangles import Triangles as Triangles
 from .verbs import compare as compare
 from .verbs import reserve as reserve
 from .verbs import run as run
+from .workers import Workers as Workers
 from .workers import report_progress as report_progress
+from .workers.cluster import Cluster as Cluster

@@ -3,7 +3,7 @@
 import time
 import zlib
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -53,6 +53,8 @@ def fit_fold(
     book, fold = plan.book, plan.folds[number]
     schema = book.schema(fold.train, plan.extras)
     train = book.train(fold.train, schema)
+    if train.groups is None and not np.diff(fold.train).all():
+        train = replace(train, groups=fold.train)  # A resampled row must not check its own copy.
 
     def reuse(member: str, rows: Train) -> Fitted | None:
         return storage.loads(members[member]) if rows is train and member in members else None

@@ -11,6 +11,7 @@ from riskbench.errors import UserError, require
 ColumnName = Annotated[str, Field(json_schema_extra={"choices": "columns"})]
 FeatureName = Annotated[str, Field(json_schema_extra={"choices": "features"})]
 ModelName = Annotated[str, Field(json_schema_extra={"choices": "models"})]
+ModelId = Annotated[str, Field(json_schema_extra={"choices": "learners"})]  # Entered or not.
 
 
 class Options(BaseModel):

@@ -46,7 +46,7 @@ class _Runner:
         earlier = {entry.key: entry for entry in previous.finishers} if previous else {}
         for name in self.contenders:
             self._report(name, 0)
-        with self.control.workers.share(self.plan) as shared:
+        with self.control.fitters.share(self.plan) as shared:
             while ready := self._ready():
                 for name in ready:
                     if entry := earlier.get(self._key(name)):
@@ -87,7 +87,7 @@ class _Runner:
 
     def _fit(self, names: list[str], shared: Shared[Plan]) -> None:
         count = len(self.plan.folds)
-        threads = self.control.workers.threads(len(names) * count)
+        threads = self.control.fitters.threads(len(names) * count)
         wanted = {m for c in self.contenders.values() for m in c.members if count <= MEMBER_FOLDS}
         jobs = {
             (name, number): partial(
@@ -103,7 +103,7 @@ class _Runner:
             for name in names
             for number in range(count)
         }
-        outcomes = self.control.workers.run(
+        outcomes = self.control.fitters.run(
             jobs, self.control.cancel, self.study.limits, lambda job: job[0] in self.entries
         )
         for (name, number), fit in outcomes:

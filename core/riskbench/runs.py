@@ -105,3 +105,8 @@ class Control:
     workers: Workers = field(default_factory=default_workers)
     progress: Callable[[Progress], None] = lambda progress: None
     cancel: threading.Event = field(default_factory=threading.Event)
+    cluster: Workers | None = None  # If given, it takes the fits. Analyses and exports stay here.
+
+    @property
+    def fitters(self) -> Workers:
+        return self.cluster or self.workers

@@ -2,7 +2,7 @@
 
 import mmap
 import pickle
-from contextlib import suppress
+import tempfile
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -17,7 +17,7 @@ ALIGNMENT = 64
 class Shared(Generic[T]):
     """The file is this program's own, in a private folder, so unpickling it is safe."""
 
-    path: Path
+    name: str  # In the pool's folder, which is each worker's temporary folder.
     spans: tuple[tuple[int, int], ...]
 
     @staticmethod
@@ -29,20 +29,16 @@ class Shared(Generic[T]):
             for part in (memoryview(head), *(buffer.raw() for buffer in buffers)):
                 file.write(bytes(-file.tell() % ALIGNMENT))
                 spans.append((file.tell(), file.tell() + file.write(part)))
-        return Shared(path, tuple(spans))
+        return Shared(path.name, tuple(spans))
 
     def get(self) -> T:
-        """The value, with read-only arrays."""
+        """The value, with read-only arrays. Only a job can ask for it."""
         return cast(T, _load(self))
-
-    def discard(self) -> None:
-        with suppress(OSError):  # Windows keeps a mapped file until its workers end.
-            self.path.unlink()
 
 
 @lru_cache(maxsize=2)
 def _load(shared: Shared[Any]) -> object:
-    with shared.path.open("rb") as file:
+    with Path(tempfile.gettempdir(), shared.name).open("rb") as file:
         view = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
     head, *buffers = (view[start:end] for start, end in shared.spans)
     return pickle.loads(head, buffers=buffers)

@@ -114,7 +114,7 @@ def run(
     if out:
         check_folder(Path(out), study)
     control = control or Control()
-    control.workers.warm()
+    control.fitters.warm()
     finished = execute(study, load(study, data), control, previous)
     if out:
         write_folder(Path(out), study, finished, data, report, control)

@@ -16,6 +16,7 @@ from riskbench import (
     Fitted,
     Floats,
     Model,
+    ModelId,
     Options,
     Rows,
     Table,
@@ -24,8 +25,8 @@ from riskbench import (
 
 
 class FrequencySeverityOptions(Options):
-    frequency: str = Field("ridge", description="The id of the model of claim frequency.")
-    severity: str = Field("ridge", description="The id of the model of claim size.")
+    frequency: ModelId = Field("ridge", description="The model of claim frequency.")
+    severity: ModelId = Field("ridge", description="The model of claim size.")
     frequency_options: dict[str, Any] = Field(
         default_factory=dict, description="Options for the frequency model."
     )

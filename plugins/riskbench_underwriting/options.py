@@ -5,7 +5,7 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from riskbench import ColumnName, FeatureName, ModelName, Options
+from riskbench import ColumnName, FeatureName, ModelId, ModelName, Options
 
 
 class Scenario(Options):
@@ -41,7 +41,7 @@ class Underwriting(Options):
     case_reserve: ColumnName | None = Field(
         None, description="Each policy's case reserve, to be modelled."
     )
-    learner: str = Field("glm", description="The id of the model for inflation and case reserve.")
+    learner: ModelId = Field("glm", description="The model for inflation and case reserve.")
     premium_index: float = Field(
         0, gt=-1, description="The rate at which charged premium is indexed."
     )

@@ -35,6 +35,7 @@ WorkerCount = Annotated[
     int | None,
     Option("--workers", min=1, metavar="N", help="Worker processes. By default, one a core."),
 ]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Fit on this Dask cluster.")]
 Sheet = Annotated[str | None, Option(metavar="NAME", help="The sheet of a workbook.")]
 Range = Annotated[str | None, Option("--range", metavar="B4:L14", help="The cells to read.")]
 Decimal = Annotated[

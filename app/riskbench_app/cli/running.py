@@ -35,6 +35,7 @@ def compare(
     out: flags.Out = None,
     no_report: flags.NoReport = False,
     workers: flags.WorkerCount = None,
+    scheduler: flags.Scheduler = None,
     sheet: flags.Sheet = None,
     range: flags.Range = None,
     decimal: flags.Decimal = None,
@@ -56,7 +57,7 @@ def compare(
         premium=premium, features=features, ignore=ignore, group=group, folds=folds,
         holdout=holdout, split_column=split_column, time=time, source=source,
     )  # fmt: skip
-    _carry_out(verb, models, set, seed, out, no_report, workers)
+    _carry_out(verb, models, set, seed, out, no_report, workers, scheduler)
 
 
 def reserve(
@@ -83,6 +84,7 @@ def reserve(
     out: flags.Out = None,
     no_report: flags.NoReport = False,
     workers: flags.WorkerCount = None,
+    scheduler: flags.Scheduler = None,
     sheet: flags.Sheet = None,
     range: flags.Range = None,
     decimal: flags.Decimal = None,
@@ -101,7 +103,7 @@ def reserve(
         incurred=incurred, premium=premium, counts=counts, by=by, cumulative=cumulative,
         as_of=as_of, source=source, layout=given(grain=grain),
     )  # fmt: skip
-    _carry_out(verb, models, set, seed, out, no_report, workers)
+    _carry_out(verb, models, set, seed, out, no_report, workers, scheduler)
 
 
 def run(
@@ -112,9 +114,10 @@ def run(
     out: flags.Out = None,
     no_report: flags.NoReport = False,
     workers: flags.WorkerCount = None,
+    scheduler: flags.Scheduler = None,
 ) -> None:
     """Run a saved study."""
-    _carry_out(partial(riskbench.run, study), models, set, seed, out, no_report, workers)
+    _carry_out(partial(riskbench.run, study), models, set, seed, out, no_report, workers, scheduler)
 
 
 def _carry_out(
@@ -125,11 +128,12 @@ def _carry_out(
     out: Path | None,
     no_report: bool,
     workers: int | None,
+    scheduler: str | None,
 ) -> None:
     from riskbench_app.cli import terminal
 
     settings = flags.settings(pairs)
-    with terminal.control(workers) as control:
+    with terminal.control(workers, scheduler) as control:
         finished = verb(
             models=models,
             settings=settings,

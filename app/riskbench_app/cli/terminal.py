@@ -10,6 +10,7 @@ from rich.console import Console
 from rich.table import Table as Grid
 from rich.text import Text
 
+import riskbench
 from riskbench.blocks import Table
 from riskbench.formats import show
 from riskbench.runs import Control, Progress, Run
@@ -21,7 +22,7 @@ def say(words: str) -> None:
 
 
 @contextmanager
-def control(workers: int | None = None) -> Iterator[Control]:
+def control(workers: int | None = None, scheduler: str | None = None) -> Iterator[Control]:
     """Bars on a terminal; elsewhere a line as each piece of work ends."""
     console = Console(stderr=True)
     bars = progress.Progress(
@@ -44,9 +45,10 @@ def control(workers: int | None = None) -> Iterator[Control]:
 
     with ExitStack() as stack:
         pool = stack.enter_context(Workers(workers)) if workers else default_workers()
+        cluster = stack.enter_context(riskbench.Cluster(scheduler)) if scheduler else None
         if not bars.disable:
             stack.enter_context(bars)
-        yield Control(pool, update)
+        yield Control(pool, update, cluster=cluster)
 
 
 def show_run(run: Run) -> None:

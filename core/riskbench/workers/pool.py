@@ -8,7 +8,7 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -59,10 +59,10 @@ class Workers:
 
     def __init__(self, count: int | None = None) -> None:
         self.count = count or CORES
-        self._folder = Path(tempfile.mkdtemp(prefix="riskbench-"))
+        self.folder = Path(tempfile.mkdtemp(prefix="riskbench-"))
         self._pool: pebble.ProcessPool | None = None
         self._lock, self._closed = threading.Lock(), False
-        janitor.watch(self._folder)
+        janitor.watch(self.folder)
         atexit.register(self.close)
 
     def __enter__(self) -> Self:
@@ -75,7 +75,7 @@ class Workers:
         atexit.unregister(self.close)
         self._closed = True
         self.restart()
-        shutil.rmtree(self._folder, ignore_errors=True)
+        shutil.rmtree(self.folder, ignore_errors=True)
 
     def restart(self) -> None:
         """Stop the processes. The next job starts new ones, which find the plugins afresh."""
@@ -98,11 +98,12 @@ class Workers:
     @contextmanager
     def share(self, value: T) -> Iterator[Shared[T]]:
         """Lend jobs a large value: its arrays are mapped into each worker, not copied."""
-        shared = Shared.write(value, self._folder)
+        shared = Shared.write(value, self.folder)
         try:
             yield shared
         finally:
-            shared.discard()
+            with suppress(OSError):  # Windows keeps a mapped file until its workers end.
+                (self.folder / shared.name).unlink()
 
     def run(
         self,
@@ -118,11 +119,8 @@ class Workers:
         to `report_progress`.
         """
         limits = limits or Limits()
-        beacons = {key: self._folder / uuid4().hex for key in jobs if watch}
-        pending = {
-            self._submit(attempt, limits.seconds, job, beacons.get(key), limits.bytes): key
-            for key, job in jobs.items()
-        }
+        beacons = {key: self.folder / uuid4().hex for key in jobs if watch}
+        pending = {self._start(job, limits, beacons.get(key)): key for key, job in jobs.items()}
         try:
             while pending:
                 if self._closed or (cancel and cancel.is_set()):
@@ -140,6 +138,11 @@ class Workers:
             for future in reversed(pending):
                 future.cancel()
 
+    def _start(
+        self, job: Callable[[], object], limits: Limits, beacon: Path | None
+    ) -> "Future[Any]":
+        return self._submit(attempt, limits.seconds, job, beacon, limits.bytes)
+
     def _submit(
         self, work: Callable[..., object], seconds: float | None, *given: object
     ) -> "Future[Any]":
@@ -149,7 +152,7 @@ class Workers:
             if self._closed:
                 raise Cancelled
             self._pool = self._pool or pebble.ProcessPool(
-                self.count, initializer=settle_in, initargs=[self._folder], context=WorkerContext()
+                self.count, initializer=settle_in, initargs=[self.folder], context=WorkerContext()
             )
             return self._pool.submit(work, seconds, *given)
 
@@ -164,7 +167,7 @@ def _outcome(future: "Future[T]", limits: Limits) -> T | Failure:
     try:
         return future.result()
     except CancelledError:
-        raise Cancelled from None
+        return Failure("The connection to its worker was lost.")
     except TimeoutError:
         return Failure(f"It was stopped at the time limit of {limits.seconds:g} seconds.")
     except pebble.ProcessExpired as crash:

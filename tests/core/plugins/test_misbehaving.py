@@ -1,7 +1,6 @@
 import subprocess
 import sys
 import threading
-import time
 from functools import partial
 from pathlib import Path
 
@@ -13,7 +12,7 @@ from books import policies
 from riskbench import Project
 from riskbench.workers import Cancelled, Workers
 from rogues import installed, model
-from running import COMMAND, FREQUENCY, environment, riskbench
+from running import COMMAND, FREQUENCY, environment, riskbench, until
 
 # Native code that holds the interpreter's lock, and ignores a polite request to stop.
 STUCK = "signal.signal(signal.SIGTERM, signal.SIG_IGN); re.match('(a*)*b', 'a' * 99)"
@@ -56,13 +55,6 @@ def compare(tmp_path):
         "--out",
         str(tmp_path / "out"),
     ]
-
-
-def until(condition, seconds=90):
-    deadline = time.monotonic() + seconds
-    while not condition() and time.monotonic() < deadline:
-        time.sleep(0.02)
-    return condition()
 
 
 def gone(process):

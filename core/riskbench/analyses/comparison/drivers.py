@@ -97,6 +97,7 @@ def _dependence(
         categories=list(map(str, grid)) if factor else (),
         x_label=name,
         y_label=results.rate_label,
+        log_x=bool(x[0] > 0 and x[-1] > 10 * np.median(x)),
         caption=f"The mean prediction for {len(profiles):,} sampled risks, were each to have this "
         "value. Models that ignore the feature are not drawn.",
     )
