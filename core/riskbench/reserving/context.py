@@ -32,7 +32,7 @@ class ReservingContext:
     # Projections by (name, cut-offs before the study's valuation), so that none is made twice.
     _made: dict[tuple[str, int], Projection] = field(default_factory=dict)
     _back: int = 0
-    _stride: int = 0
+    _schedule: tuple[int, int] | None = None  # The study's valuation, and the cut-offs' stride.
 
     @property
     def tables(self) -> Context:
@@ -90,8 +90,9 @@ class ReservingContext:
 
     def earlier(self, cuts: int) -> Self | None:
         """The context so many cut-offs ago, with no tail; None if too little was known then."""
-        triangles, step = self.triangles, self._stride or stride(self.triangles)
-        diagonal = triangles.valuation - cuts * step
+        triangles = self.triangles
+        valuation, step = self._schedule or (triangles.valuation, stride(triangles))
+        diagonal = valuation - (self._back + cuts) * step
         if cuts < 1 or diagonal < 2 * triangles.ages_per_origin:
             return None
         if np.isnan(triangles.paid[:, triangles.calendar <= diagonal]).all():
@@ -104,7 +105,7 @@ class ReservingContext:
             judgement=judgement.model_copy(update={"tails": ()}),
             brief=True,
             _back=self._back + cuts,
-            _stride=step,
+            _schedule=(valuation, step),
         )
 
     def _contender(self, name: str) -> Contender:

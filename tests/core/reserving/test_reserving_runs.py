@@ -74,6 +74,16 @@ def test_an_origin_with_no_data_keeps_its_row():
     assert "No amounts" in row["reason"]
 
 
+def test_a_whole_diagonal_may_be_missing():
+    full = squares(1, size=10)
+    holed = replace(full, paid=np.where(full.calendar == 8, NAN, full.paid))
+    reserves = run(known(holed), {"blend": {"members": "chain-ladder,cape-cod"}})
+    assert not reserves.failures
+    assert reserves.totals["ultimate"].to_numpy() == pytest.approx(
+        full.paid[..., -1].sum(), rel=0.05
+    )
+
+
 def test_open_claims_at_the_last_age_call_for_a_tail():
     settled = known(squares(1, size=12))
     still_open = replace(settled, incurred=settled.paid * 1.2)
