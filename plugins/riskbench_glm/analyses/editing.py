@@ -74,7 +74,7 @@ def _members(axis: Axis) -> list[str]:
     """A level or number that falls in each cell."""
     if axis.kind == "levels":
         return [group[0] for group in axis.groups]
-    below = [] if axis.slides else axis.points[:1] - 1
+    below = axis.points[: 0 if axis.slides else 1] - 1
     return [repr(float(point)) for point in (*below, *axis.points)]
 
 

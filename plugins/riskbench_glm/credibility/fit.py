@@ -111,7 +111,9 @@ def _fit(train: Train, axis: Axis) -> Credibility:
     weight, amount = totals((axis,), train, train.weight, train.weight * train.rate)
     observed = np.divide(amount, weight, out=np.full(len(weight), mean), where=weight > 0)
     count, total = np.count_nonzero(weight), weight.sum()
-    within = float(train.weight @ (train.rate - observed[cells]) ** 2) / max(len(train) - count, 1)
+    within = float(train.weight @ (train.rate - observed[cells]) ** 2) / max(
+        len(train) - int(count), 1
+    )
     if not within and task.family in ("poisson", "binomial"):
         within = float(variance(task, np.array(mean)))
     between = 0.0

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from riskbench import Floats, Train, UserError, listed, require
-from riskbench_glm.glm.options import GlmOptions, Interaction, Shape
+from riskbench_glm.glm.options import Base, Fixed, GlmOptions, Interaction, Shape
 from riskbench_glm.rating.axes import Axis, Grid
 from riskbench_glm.rating.cutting import banded, edges, knots, level_weights, spread
 from riskbench_glm.solver.likelihood import claims_in, effective_claims
@@ -47,8 +47,9 @@ class Layout:
 
     def _check_names(self) -> None:
         options, features = self.options, [str(name) for name in self.train.features]
-        for edit in (*options.shapes, *options.groups, *options.bases, *options.fixed):
-            require(edit.feature, features, "feature")
+        for edits in (options.shapes, options.groups, options.bases, options.fixed):
+            for edit in edits:
+                require(edit.feature, features, "feature")
         for shape in options.shapes:
             if shape.feature in self.train.factors:
                 raise UserError(f'Only numbers have a shape, but "{shape.feature}" is a factor.')
@@ -93,9 +94,8 @@ class Layout:
         mass = level_weights(self.train, feature)
         groups = self._given_groups(feature, list(mass), rulings)
         grouped = {level for group in groups for level in group}
-        named = {
-            e.level for e in (*self.options.bases, *self.options.fixed) if e.feature == feature
-        }
+        edits: tuple[Base | Fixed, ...] = (*self.options.bases, *self.options.fixed)
+        named = {edit.level for edit in edits if edit.feature == feature}
         free = sorted(mass.keys() - grouped, key=lambda level: (-mass[level], level))
         thin = [
             level

@@ -21,7 +21,6 @@ def each_level(train: Train, feature: str) -> Axis:
 class Levels:
     axis: Axis
     effects: Floats  # Shrunk towards zero, on the link scale.
-    credibility: Floats
     precision: Floats  # Of each level's own experience.
 
     @classmethod
@@ -38,7 +37,9 @@ class Levels:
             shrunk = credibility * raw
             between = float(shrunk @ shrunk / (credibility.sum() + 1e-300))
         effects = np.log1p(np.maximum(shrunk, -0.99)) if train.task.per_unit else shrunk
-        return cls(axis, effects, credibility, precision)
+        if train.task.per_unit:
+            precision = precision * np.exp((2 - train.task.power) * effects)
+        return cls(axis, effects, precision)
 
     @classmethod
     def beside(cls, rating: Rating, predictor: Floats, train: Train, feature: str) -> Self:

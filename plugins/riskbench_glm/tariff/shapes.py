@@ -24,13 +24,13 @@ def shapes_of(grid: Grid, train: Train) -> Shapes:
     if len(grid) == 1:
         return _one_way(grid[0], train)
     first, second = (_splits(axis, _shares(axis, train)) for axis in grid)
-    columns = np.kron(first, second)
+    columns = np.kron(first, second).astype(float)
     return Shapes(columns, ["corner"] * columns.shape[1])
 
 
 def _shares(axis: Axis, train: Train) -> Floats:
     weight = totals((axis,), train, train.weight)[0]
-    return weight / weight.sum()
+    return weight / float(weight.sum())
 
 
 def _one_way(axis: Axis, train: Train) -> Shapes:

@@ -61,7 +61,7 @@ def test_noise_is_not_proposed(task, rows):
 @pytest.fixture(scope="module")
 def trades():
     """Thirty trades in three true classes."""
-    rng, frame = np.random.default_rng(0), policies(20_000)
+    rng, frame = np.random.default_rng(1), policies(20_000)
     trade = rng.integers(30, size=len(frame))
     claims = rng.poisson(np.array([0.2, 0.5, 1.2])[trade % 3] * frame["Exposure"])
     frame = frame.assign(Trade=[f"{'ABC'[k % 3]}{k}" for k in trade], Claims=claims)

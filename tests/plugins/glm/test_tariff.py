@@ -11,7 +11,7 @@ from riskbench import Context, Rows, UserError
 
 def rugged(rows=12_000, seed=0):
     """A jump at age 25, a corner, 80 trades that matter, and some blanks."""
-    rng, frame = np.random.default_rng(seed), policies(rows, seed)
+    rng, frame = np.random.default_rng(seed + 100), policies(rows, seed)
     trade = rng.integers(80, size=rows)
     corner = (frame["Region"] == "East") & (frame["Power"] >= 100)
     rate = 0.4 * np.where(frame["Age"] < 25, 3, 1) * np.where(corner, 3, 1)
