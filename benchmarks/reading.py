@@ -79,4 +79,6 @@ if __name__ == "__main__":
         ratio(f"Read and check {rows:,} × 12", seconds, "pandas.read_csv", peer)
         print(f"Longest wait of the main thread: {stall * 1000:.0f} ms")
         longer, more, _ = measure(write_book(Path(folder, "large.csv"), 10 * rows))
-        print(f"Ten times the rows: {longer / seconds:.1f}× the time, {more / memory:.1f}× the memory")
+        print(
+            f"Ten times the rows: {longer / seconds:.1f}× the time, {more / memory:.1f}× the memory"
+        )

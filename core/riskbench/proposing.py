@@ -19,6 +19,7 @@ from riskbench.triangles.blocks import Block
 from riskbench.triangles.layout import Layout
 from riskbench.triangles.naming import ORIGINS, axes_of, named
 from riskbench.triangles.read import from_table
+from riskbench.triangles.triangles import Triangles
 from riskbench.triangles.wide import blocks_of, incurred_among, segment_columns
 
 LONGEST_SHEET = 50_000  # A longer table is not searched again for triangles laid out on it.
@@ -61,15 +62,24 @@ def _long(dataset: Dataset, forced: bool) -> Layout | None:
     sure = sure and not any(suggests(name, EXPOSURE) for name in names)
     if not (forced or sure or suggests(development, r"lag|dev|valu|pay|paid|transaction")):
         return None
-    try:
-        layout = named(dataset, layout)
-        from_table(dataset, layout)
-    except UserError as error:
-        for fix in error.fixes:
-            if fix.key == ("layout", "by"):
-                return Layout.parse(layout.changes() | {"by": fix.value})
-        return layout if forced or sure else None
-    return layout
+    for _ in range(2):  # A first refusal may name the columns that tell triangles apart.
+        try:
+            layout = named(dataset, layout)
+            return _valued(layout, from_table(dataset, layout))
+        except UserError as error:
+            by = [fix.value for fix in error.fixes if fix.key == ("layout", "by")]
+            if not by:
+                break
+            layout = Layout.parse(layout.changes() | {"by": by[0]})
+    return layout if forced or sure or layout.by else None
+
+
+def _valued(layout: Layout, triangles: Triangles) -> Layout:
+    """Full squares leave nothing to reserve, so they are cut when the last origin ends."""
+    if triangles.valuation < triangles.calendar.max():
+        return layout
+    diagonal = len(triangles.origins) * triangles.ages_per_origin - 1
+    return layout.model_copy(update={"as_of": triangles.diagonal_label(diagonal)})
 
 
 def _book(source: Source, dataset: Dataset, task: TaskId | None) -> Study:
@@ -78,7 +88,7 @@ def _book(source: Source, dataset: Dataset, task: TaskId | None) -> Study:
     free = [name for name in frame.columns if name not in roles.values()]
     identifiers = [name for name in free if is_identifier(frame[name])]
     study: dict[str, Any] = {"task": task, "source": source}
-    for name in filter(lambda name: is_split(frame[name]), free):
+    for name in [name for name in free if is_split(frame[name])]:
         sides = {str(value).lower().removesuffix(".0") for value in frame[name].unique()}
         # A split column's true means train, so a flag named for the test rows does not serve.
         if sides <= SIDES.keys() and ("train" in sides or not suggests(name, "test|holdout")):

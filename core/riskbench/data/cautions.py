@@ -1,6 +1,7 @@
 """What a user should know about a book before trusting a fit, with the edits that would help."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -35,7 +36,16 @@ def repeated_policy(frame: pd.DataFrame, identifiers: Sequence[str]) -> str | No
     """The identifier that stands on several rows, as a policy does over its years."""
     likely = [name for name in identifiers if suggests(name, POLICY)]
     likely = likely or [name for name in identifiers if suggests(name, IDENTIFIER)]
-    return next((name for name in likely if not frame[name].dropna().is_unique), None)
+    return next((name for name in likely if _has_repeats(frame[name])), None)
+
+
+def _has_repeats(column: "pd.Series[Any]") -> bool:
+    if isinstance(column.dtype, pd.StringDtype):  # Numbers issued in order need no hashing.
+        longer = np.diff(column.str.len().to_numpy())
+        later = column.iloc[1:].reset_index(drop=True) > column.iloc[:-1]
+        if ((longer > 0) | ((longer == 0) & later.to_numpy())).all():
+            return False
+    return bool(column.nunique() < column.count())
 
 
 def _leaks(screen: Screened) -> Iterator[Caution]:
@@ -72,7 +82,7 @@ def _repeats(dataset: Dataset, roles: Roles, screen: Screened) -> Iterator[Cauti
             [Action(f"Keep each {policy} together", ("roles", "group"), policy)],
         )
     # Like risks give like rows, so with no identifier only a row full of detail is suspect.
-    detailed = not policy and not any(frame[n].is_unique for n in screen.identifiers)
+    detailed = not any(suggests(name, IDENTIFIER) for name in screen.identifiers)
     detailed = detailed and frame.iloc[:2000].duplicated().mean() < 0.5
     if policy or detailed:
         suspects = frame[frame[policy].duplicated(keep=False)] if policy else _twins(frame)

@@ -1,11 +1,12 @@
 """Cells as text, before they have a type. Work is done once for each distinct value."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,8 @@ import pyarrow.compute as pc
 from riskbench.arrays import Bools, Floats, Ints
 from riskbench.errors import UserError
 
+SAMPLE = 5000
+T = TypeVar("T")
 Texts = Any  # An Arrow array of strings.
 LETTER = "[a-zà-öø-ž]"  # Far quicker to compile than the class of all letters.
 
@@ -33,6 +36,12 @@ def parts(texts: Texts, pattern: str) -> dict[str, Texts]:
     return {f.name: part.fill_null("") for f, part in zip(found.type, found.flatten(), strict=True)}
 
 
+def each(work: Callable[[Any], T], columns: Iterable[Any]) -> list[T]:
+    """Do the same to several columns at once. Arrow and NumPy let other threads run."""
+    with ThreadPoolExecutor(min(pa.cpu_count(), 8)) as pool:
+        return list(pool.map(work, columns))
+
+
 def folded(name: str) -> str:
     """A name without the case, spaces and underscores that people vary."""
     return re.sub(r"[\s_]+", "", name).casefold()
@@ -40,7 +49,7 @@ def folded(name: str) -> str:
 
 @dataclass(frozen=True)
 class Cells:
-    """A column: each row's code into its distinct texts, which are trimmed."""
+    """A column: each row's code into its texts, which are trimmed and mostly distinct."""
 
     codes: Ints
     texts: Texts
@@ -48,11 +57,14 @@ class Cells:
 
     @classmethod
     def of_texts(cls, column: Texts) -> Self:
-        encoded = pc.dictionary_encode(column.fill_null(""))
-        if isinstance(encoded, pa.ChunkedArray):
-            encoded = encoded.combine_chunks()
-        texts = pc.utf8_trim_whitespace(encoded.dictionary.cast(pa.large_string()))
-        return cls(encoded.indices.to_numpy(), texts, np.full(len(texts), np.nan))
+        column = column.fill_null("")
+        if len(column) > 20 * SAMPLE and _varied(column):
+            codes, texts = np.arange(len(column), dtype=np.int32), column  # Hardly any repeat.
+        else:
+            encoded = _whole(pc.dictionary_encode(column))
+            codes, texts = encoded.indices.to_numpy(), encoded.dictionary
+        texts = _whole(pc.utf8_trim_whitespace(texts).cast(pa.large_string()))
+        return cls(codes, texts, np.full(len(texts), np.nan))
 
     @classmethod
     def of_values(cls, values: Sequence[object]) -> Self:
@@ -78,21 +90,30 @@ class Cells:
 
     @cached_property
     def filled(self) -> Bools:
-        return np.asarray(pc.binary_length(self.texts).to_numpy() > 0)[self.codes]
+        return np.asarray(pc.binary_length(self.texts).to_numpy() > 0).take(self.codes)
 
     def take(self, rows: Ints | slice) -> Self:
         """These rows, keeping only the texts they use."""
-        codes = self.codes[rows]
+        codes = self.codes[rows].astype(np.intp)
         used = np.zeros(len(self.texts), dtype=bool)
         used[codes] = True
         renumbered = np.cumsum(used, dtype=np.int32) - 1
-        return type(self)(renumbered[codes], self.texts.filter(used), self.exact[used])
+        return type(self)(renumbered.take(codes), self.texts.filter(used), self.exact[used])
 
     def at(self, row: int) -> str:
         return str(self.texts[self.codes[row]].as_py())
 
     def words(self) -> list[str]:
         return list(self.texts.take(self.codes).to_pylist())
+
+
+def _varied(column: Texts) -> bool:
+    rows = np.random.default_rng(0).choice(len(column), SAMPLE, replace=False)
+    return len(column.take(np.sort(rows)).unique()) > 0.98 * SAMPLE
+
+
+def _whole(column: Any) -> Any:
+    return column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
 
 
 def _spelt(value: Any) -> str:

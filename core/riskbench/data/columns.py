@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from riskbench.arrays import Bools, Ints
-from riskbench.data.cells import Cells, matches
+from riskbench.data.cells import Cells, each, matches
 from riskbench.data.dates import Dates, from_numbers, read_dates
 from riskbench.data.names import DATE, suggests
 from riskbench.data.numbers import Readings, read_numbers
@@ -23,7 +23,7 @@ MISSING = ("", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", "none"
 CODE = r"0\d+|\d{16,}"  # A leading zero, or more digits than a float keeps.
 BAND = r"[<>≤≥]=? ?\d.*|\d.*\+|\d+ ?(?:-|–|to) ?\d+|\d+[A-Z]|[A-Z]\d+"
 STRAY_SHARE = 0.1  # A column with more text than this among its numbers is a factor.
-PROBE = 300
+PROBE = 60
 FEW_LEVELS = 1000
 CHOICES = {
     "decimal": {"point": "The point is the decimal mark", "comma": "The comma is the decimal mark"},
@@ -45,23 +45,30 @@ def type_columns(
     lines: Ints,
     separator: str = "",
 ) -> Typed:
-    blanks = {name: _among(cells, (*MISSING, *source.blanks)) for name, cells in columns.items()}
-    types = {n: "date" for n in columns if _counts_days(n, columns[n], blanks[n])} | dict(types)
-    readings = {name: _reading(columns[name], blanks[name], types.get(name)) for name in columns}
+
+    def judged(name: str) -> tuple[Bools, Readings | Dates | None]:
+        cells = columns[name]
+        blank = _among(cells, (*MISSING, *source.blanks))
+        kind = types.get(name) or ("date" if _counts_days(name, cells, blank) else None)
+        return blank, _reading(cells, blank, kind)
+
+    found = dict(zip(columns, each(judged, columns), strict=True))
     typed = Typed()
     for name, cells in columns.items():
-        reading = readings[name]
+        blank, reading = found[name]
         if reading is None:
             typed.columns[name] = _levels(name, cells, types.get(name), source, typed.notes)
             continue
         key = "dates" if isinstance(reading, Dates) else "decimal"
         mark = getattr(source, key) or reading.mark
         if not mark and reading.differ.any():
-            proved = {other.mark for other in readings.values() if other and other.mark}
+            proved = {other.mark for _, other in found.values() if other and other.mark}
             mark = _settled(name, cells, reading, key, proved, lines, separator)
         values = reading.under(mark)
-        typed.columns[name] = (values.astype("M8[s]") if key == "dates" else values)[cells.codes]
-        if (stray := pd.isna(values) & ~blanks[name]).any():
+        typed.columns[name] = (values.astype("M8[s]") if key == "dates" else values).take(
+            cells.codes
+        )
+        if (stray := pd.isna(values) & ~blank).any():
             typed.strays[name] = _categorical(cells, pc.if_else(stray, cells.texts, None))
         if isinstance(reading, Readings) and reading.unit:
             typed.notes.append(f'{name} was read as numbers, without its unit "{reading.unit}".')
@@ -70,8 +77,11 @@ def type_columns(
 
 def _among(cells: Cells, words: tuple[str, ...]) -> Bools:
     known = pa.array([word.lower() for word in words], pa.large_string())
-    found = pc.is_in(pc.utf8_lower(cells.texts), known)
-    return np.asarray(found.to_numpy(zero_copy_only=False))
+    # Most texts of a long column are longer than any such word.
+    found = pc.binary_length(cells.texts).to_numpy() <= max(len(word.encode()) for word in words)
+    short = pc.utf8_lower(cells.texts.filter(found))
+    found[found] = pc.is_in(short, known).to_numpy(zero_copy_only=False)
+    return np.asarray(found)
 
 
 def _counts_days(name: str, cells: Cells, blank: Bools) -> bool:

@@ -13,7 +13,7 @@ from charset_normalizer import from_bytes
 from pyarrow import csv as arrow_csv
 
 from riskbench.data import limits
-from riskbench.data.cells import Cells, Grid
+from riskbench.data.cells import Cells, Grid, each
 from riskbench.errors import UserError
 
 HEAD = 200_000  # Characters that show a file's dialect.
@@ -62,6 +62,10 @@ def _separator(lines: list[str]) -> str:
     lines = [line for line in lines if line.strip()]
     used = {mark: sum(mark in line for line in lines) for mark in "\t;|,"}
     most = max(used.values())
+    if len(everywhere := [mark for mark in used if used[mark] == len(lines)]) == 1:
+        header = lines[0].count(everywhere[0])
+        if all(line.count(everywhere[0]) == header for line in lines[:-1]):
+            return everywhere[0]  # Even if each row holds a level such as "wind;hail".
     if most > len(lines) / 3:
         return next(mark for mark, count in used.items() if count >= 0.85 * most)
     return " " if sum(len(line.split()) > 1 for line in lines) > len(lines) / 2 else ","
@@ -69,28 +73,12 @@ def _separator(lines: list[str]) -> str:
 
 def _grid(text: str, separator: str, width: int) -> Grid:
     _check_width(width)
-    odd: dict[int, str] = {}
-
-    def keep(row: Any) -> str:
-        odd[row.number - 1] = row.text
-        return "skip"
-
-    names = [str(number) for number in range(width)]
     # A last line that only an unclosed quote can swallow.
     data = f"{text}\n{separator * (width - 1)}\n".encode(errors="replace")
-    limits.within(data.count(b"\n"), limits.ROWS, "rows", "Take a sample, or summarise the data.")
+    if len(data) > limits.ROWS:
+        limits.within(data.count(b"\n"), limits.ROWS, "rows", "Take a sample of them.")
     try:
-        table = arrow_csv.read_csv(
-            pa.BufferReader(data),
-            arrow_csv.ReadOptions(use_threads=False, column_names=names, block_size=1 << 22),
-            arrow_csv.ParseOptions(
-                delimiter=separator, newlines_in_values=True, ignore_empty_lines=False,
-                invalid_row_handler=keep,
-            ),
-            arrow_csv.ConvertOptions(
-                check_utf8=False, column_types=dict.fromkeys(names, pa.string())
-            ),
-        )  # fmt: skip
+        table, odd = _parsed(data, separator, width)
         rows = {row: next(csv.reader(io.StringIO(odd[row]), delimiter=separator)) for row in odd}
     except (pa.ArrowInvalid, csv.Error):
         raise UserError("A quotation mark is opened and never closed. Correct the file.") from None
@@ -100,11 +88,38 @@ def _grid(text: str, separator: str, width: int) -> Grid:
         widths[list(rows)] = [len(cells) for cells in rows.values()]
         _check_width(int(widths.max()))
         columns = _merged(columns, rows, len(widths))
-    cells = [Cells.of_texts(column) for column in columns]
+    cells = each(Cells.of_texts, columns)
     lines = _lines(columns, len(widths)) if b'"' in data else np.arange(1, len(widths) + 1)
-    if any(column.filled[-1] for column in cells):
+    if any(column.at(-1) for column in cells):
         raise UserError(f"A quotation mark on line {lines[-1]} is never closed. Correct the file.")
     return Grid(cells, lines, separator=separator, widths=widths)
+
+
+def _parsed(data: bytes, separator: str, width: int) -> tuple[Any, dict[int, str]]:
+    """The rows that have `width` cells, and the text of the others by position."""
+    names, odd = [str(number) for number in range(width)], {}
+
+    def keep(row: Any) -> str:
+        odd[row.number - 1] = row.text
+        return "skip"
+
+    def parse(handler: Any) -> Any:
+        return arrow_csv.read_csv(
+            pa.BufferReader(data),
+            arrow_csv.ReadOptions(use_threads=not handler, column_names=names, block_size=1 << 22),
+            arrow_csv.ParseOptions(
+                delimiter=separator, newlines_in_values=b'"' in data, ignore_empty_lines=False,
+                invalid_row_handler=handler,
+            ),
+            arrow_csv.ConvertOptions(
+                check_utf8=False, column_types=dict.fromkeys(names, pa.string())
+            ),
+        )  # fmt: skip
+
+    try:
+        return parse(None), odd
+    except pa.ArrowInvalid:  # Only a single thread can say which rows are odd.
+        return parse(keep), odd
 
 
 def _check_width(width: int) -> None:

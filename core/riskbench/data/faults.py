@@ -45,7 +45,7 @@ def as_numbers(dataset: Dataset, name: str) -> Dataset:
     distinct = Cells.of_values([flags.get(str(level).lower(), level) for level in levels])
     cells = replace(distinct, codes=distinct.codes[codes])
     typed = type_columns({name: cells}, {name: "number"}, dataset.source, dataset.lines)
-    strays = pd.DataFrame({**dict(dataset.strays.items()), **typed.strays})
+    strays = dataset.strays.assign(**typed.strays)
     return replace(dataset.having(name, typed.columns[name]), strays=strays)
 
 

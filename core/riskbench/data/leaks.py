@@ -53,24 +53,26 @@ class Claims:
         rest = resting.index[0]
         moved = (column.notna() if pd.isna(rest) else column != rest).to_numpy()
         hits = moved & self.claimed
-        if not hits.any():
+        if not (count := np.count_nonzero(hits)):
             return False
-        precision, recall = hits.sum() / moved.sum(), hits.sum() / self.claimed.sum()
+        precision, recall = count / np.count_nonzero(moved), count / np.count_nonzero(self.claimed)
         errors = (1 - precision) / (1 - self.claimed.mean())  # 1 for an unrelated column.
         if named and resting.iloc[0] > 0.7 and (errors < 0.05 or recall > 0.95):
             return True
+        if not (errors < 0.005 or (precision > 0.7 and recall > 0.97 and resting.iloc[0] > 0.95)):
+            return False
         # Large exposures have claims anyway, and a few rows can agree by chance.
         luck = np.log(-np.expm1(-self.frequency * self.exposure[hits]) + 1e-300).sum()
         calm = (~self.claimed).sum() * np.log1p(-min(moved.mean(), 1 - 1e-12))
-        tied = errors < 0.005 or (precision > 0.7 and recall > 0.97 and resting.iloc[0] > 0.95)
-        return bool(tied and max(luck, calm) < UNLIKELY)
+        return bool(max(luck, calm) < UNLIKELY)
 
     def _splits(self, column: "pd.Series[Any]") -> bool:
         """Whether a factor's levels part the rows with claims from those without."""
         if column.dtype != "category" or len(column.cat.categories) > len(column) / 20:
             return False
-        codes = column.cat.codes.to_numpy() + 1
-        claims, rows = np.bincount(codes, self.claimed), np.bincount(codes)
+        codes = column.cat.codes.to_numpy().astype(np.intp) + 1
+        rows = np.bincount(codes)
+        claims = np.bincount(codes[self.claimed], minlength=len(rows))
         fewer = min(claims.sum(), len(column) - claims.sum())
         return bool(fewer >= 20 and np.minimum(claims, rows - claims).sum() <= 0.01 * fewer)
 

@@ -13,6 +13,7 @@ from riskbench.data.cells import Cells, Grid
 from riskbench.data.columns import type_columns
 from riskbench.data.dataset import Dataset, Entry, closest
 from riskbench.data.faults import Fault, as_numbers, settle, stray_faults
+from riskbench.data.formulas import Formula
 from riskbench.data.joining import joined
 from riskbench.data.opening import Opened
 from riskbench.data.shaping import excluded, shaped
@@ -41,8 +42,16 @@ def read_like(source: Source, schema: Schema, frame: pd.DataFrame | None = None)
     """Read new rows for a fitted model, with the types and spellings of its training rows."""
     numeric = [*schema.ranges, *schema.extras, *filter(None, [schema.weight])]
     types: dict[str, ColumnType] = dict.fromkeys(schema.levels, "factor")
-    dataset = _table(Opened(source, frame), types)
-    dataset = shaped(dataset.spelled([*schema.levels, *numeric]))
+    dataset = _table(Opened(source, frame), types).spelled([*schema.levels, *numeric])
+    # New risks have no claims yet, so a formula for an outcome must not be worked out.
+    needed, derived = {*schema.levels, *numeric}, {}
+    for name, text in reversed(source.derived.items()):
+        if name in needed:
+            derived[name] = text
+            names = pd.DataFrame(columns=list({*dataset.frame.columns, *source.derived}))
+            needed |= Formula(text, f"source.derived.{name}").columns(names)
+    source = source.model_copy(update={"derived": dict(reversed(derived.items()))})
+    dataset = shaped(replace(dataset, source=source))
     for name in schema.levels.keys() & set(dataset.frame):
         column = dataset.frame[name].astype("category")
         known = _respelt(list(map(str, column.cat.categories)), schema.levels[name], source)
@@ -166,12 +175,14 @@ def _without_bare_total(dataset: Dataset) -> Dataset:
     labelled = any(re.fullmatch(TOTAL, str(value), re.IGNORECASE) for value in last)
     if len(frame) < 4 or not (labelled or last.isna().any()):
         return dataset
-    amounts = [name for name in frame if frame[name].dtype.kind == "f" and abs(last[name]) > 0]
+    amounts = [
+        name for name in frame.columns if frame[name].dtype.kind == "f" and abs(last[name]) > 0
+    ]
     summed = [
         np.isclose(frame[name].sum(), 2 * last[name], rtol=1e-4) and frame[name].nunique() > 2
         for name in amounts
     ]
-    if not any(summed) or np.mean(summed) < 0.5:
+    if not any(summed) or sum(map(bool, summed)) < len(summed) / 2:
         return dataset
     note = f"Set aside as a total row: line {dataset.lines[-1]}."
     return dataset.without(dataset.positions == len(frame) - 1, "Total row", note)

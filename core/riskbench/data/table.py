@@ -5,9 +5,10 @@ from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow.compute as pc
 
 from riskbench.arrays import Bools, Ints
-from riskbench.data.cells import Cells, Grid, folded, letters, matches
+from riskbench.data.cells import Cells, Grid, each, folded, letters, matches
 from riskbench.data.columns import MISSING
 from riskbench.data.dates import read_dates
 from riskbench.data.numbers import read_numbers
@@ -29,7 +30,7 @@ class Found:
 
 
 def find_table(grid: Grid, header_line: int | None) -> Found:
-    filled = np.array([column.filled for column in grid.columns])
+    filled = np.array(each(lambda column: column.filled, grid.columns))
     count = filled.sum(axis=0, dtype=np.int16)
     used = np.flatnonzero(count)
     if len(used) < 2:
@@ -38,7 +39,7 @@ def find_table(grid: Grid, header_line: int | None) -> Found:
     header = _header(grid, used[:HEAD], filled, live, header_line)
     start = header if header_line == 0 else header + 1
     body = used[used >= start]
-    numeric = _numeric(grid, body[1:HEAD])
+    numeric = _numeric(grid, body[1:40])
     if header_line is None and numeric.any() and _values(grid.row(header))[numeric].all():
         start, body = header, used[used >= header]
     names = _names(grid, header) if start > header else [""] * len(grid.columns)
@@ -56,6 +57,10 @@ def find_table(grid: Grid, header_line: int | None) -> Found:
         for kind, rows in aside.items()
         if len(rows)
     ]
+    if start == header:
+        notes.append(
+            "No line names the columns, so they are lettered. If one does, set source.header."
+        )
     width = len(names) if grid.widths is None or start == header else grid.widths[header]
     wanted = {}
     for number, name in enumerate(names[:width]):
@@ -66,8 +71,10 @@ def find_table(grid: Grid, header_line: int | None) -> Found:
         elif share:
             notes.append(f"{label} has no name and few values, and was left out.")
     distinct = unique_names(list(wanted.values()), notes)
-    columns = {name: grid.columns[n].take(body) for n, name in zip(wanted, distinct, strict=True)}
-    return Found(columns, grid.lines[body], notes, filled[width:, body].any(axis=0))
+    span = slice(body[0], body[-1] + 1) if body[-1] - body[0] == len(body) - 1 else body
+    taken = each(lambda number: grid.columns[number].take(span), wanted)
+    overlong = np.asarray(filled[width:, span].any(axis=0))
+    return Found(dict(zip(distinct, taken, strict=True)), grid.lines[span], notes, overlong)
 
 
 def line_list(lines: Ints) -> str:
@@ -181,16 +188,16 @@ def _interruptions(grid: Grid, body: Ints, filled: Bools, count: Ints, header: i
         return found
     first = int(np.argmax(filled[:, body[:HEAD]].mean(axis=1) > 0.5))
     lead = grid.columns[first]
-    codes = lead.codes[body]
     names = grid.row(header) if header is not None else []
-    if names and lead.counts[lead.codes[header]] > 1:
-        for place in np.flatnonzero(codes == lead.codes[header])[:5000]:
+    if names:
+        again = pc.equal(lead.texts, names[first]).to_numpy(zero_copy_only=False)
+        for place in np.flatnonzero(again[lead.codes][body])[:5000]:
             found[place] = list(map(folded, grid.row(body[place]))) == list(map(folded, names))
     for place in range(min(2, len(body))):
         found[place] |= all(re.fullmatch(RULE, text) for text in grid.row(body[place]) if text)
     # A subtotal leaves blank something that every row of data has.
-    gaps = ~filled[:, body]
-    sparse = np.flatnonzero(gaps[gaps.mean(axis=1) < 0.5].any(axis=0))
+    gaps = ~filled.take(body, axis=1)
+    sparse = np.flatnonzero(gaps[gaps[:, : 5 * HEAD].mean(axis=1) < 0.5].any(axis=0))
     marked = np.zeros(len(sparse), dtype=bool)
     for column in grid.columns[first : first + 3]:
         cells = column.take(body[sparse])

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -230,7 +231,7 @@ def _cumulative(triangles: Triangles, cumulative: bool | None, summed: bool) -> 
 
 def _trimmed(triangles: Triangles) -> Triangles:
     """Without the last origins and ages, where nothing is known of them."""
-    known = ~np.isnan(triangles.paid).all(axis=0)
+    known = np.asarray(~np.isnan(triangles.paid).all(axis=0))
     rows, ages = (int(np.flatnonzero(known.any(axis=axis))[-1]) + 1 for axis in (1, 0))
     if min(rows, ages) < 2:
         raise UserError(
@@ -239,10 +240,13 @@ def _trimmed(triangles: Triangles) -> Triangles:
         )
     lost = triangles.origins[rows:]
     note = [f"Left out for having no values: origin {listed(lost)}."] if lost else []
-    arrays = {role: getattr(triangles, role) for role in ("paid", "incurred", "counts")}
+    arrays: dict[str, Any] = {
+        role: getattr(triangles, role) for role in ("paid", "incurred", "counts")
+    }
+    arrays = {role: a if a is None else a[:, :rows, :ages].copy() for role, a in arrays.items()}
     return replace(
         triangles,
-        **{role: a if a is None else a[:, :rows, :ages].copy() for role, a in arrays.items()},
+        **arrays,
         premium=None if triangles.premium is None else triangles.premium[:, :rows],
         origins=triangles.origins[:rows],
         ages=triangles.ages[:ages],

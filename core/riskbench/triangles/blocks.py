@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby, pairwise
 
+import numpy as np
+
 from riskbench.data.cells import Cells, Grid
 from riskbench.data.numbers import read_numbers
 from riskbench.data.table import SUMMARY
@@ -98,7 +100,7 @@ def _runs(
 ) -> Iterator[list[int]]:
     """The columns of each run of periods in order."""
     periods = dict(zip(live, read_periods([row[column] for column in live], dates), strict=True))
-    for kind, group in groupby(live, lambda column: (p := periods[column]) and p.kind):
+    for kind, group in groupby(live, lambda column: getattr(periods[column], "kind", "")):
         run = list(group)
         places = [period.place for column in run if (period := periods[column])]
         if kind and len(run) >= shortest and _in_order(places, kind):
@@ -139,7 +141,9 @@ def _rows(
     if not any(read_periods([cells[row][side] for row in below[:8]], dates)):
         return [], []
     periods: list[Period | None] = read_periods([cells[row][side] for row in below], dates)
-    rows, aside, seen, names = [], [], set(), [cells[header][column] for column in run]
+    rows: list[int] = []
+    aside: list[int] = []
+    seen, names = set(), [cells[header][column] for column in run]
     for row, period in zip(below, periods, strict=True):
         label, values = cells[row][side], [cells[row][column] for column in run]
         key = (label, *cells[row][:side])
@@ -182,8 +186,8 @@ def _bare(grid: Grid, cells: Sequence[Sequence[str]]) -> list[Block]:
     """A staircase of numbers that lacks a header, labels or both."""
     stacked = Cells.stacked(grid.columns)
     numeric = read_numbers(stacked).either[stacked.codes].reshape(len(grid.columns), -1).T
-    rows = [int(row) for row in numeric.any(axis=1).nonzero()[0]]
-    columns = [int(column) for column in numeric.any(axis=0).nonzero()[0]]
+    rows = np.flatnonzero(numeric.any(axis=1)).tolist()
+    columns = np.flatnonzero(numeric.any(axis=0)).tolist()
     if len(rows) < 3 or len(columns) < 3:
         return []
     header = side = None

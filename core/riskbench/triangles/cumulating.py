@@ -39,7 +39,7 @@ def last_real_diagonal(values: Floats, calendar: Ints, cumulative: bool) -> int:
     last = int(calendar[known.any(axis=0)].max())
     moves = held & (np.diff(values, prepend=0) != 0) if cumulative else held
     # The latest origin has begun, even if nothing has been paid on it.
-    begun = int(calendar[known.any(axis=0)[:, 0], 0].max(initial=0))
+    begun = int(calendar[known[..., 0].any(axis=0), 0].max(initial=0))
     moved = max(int(calendar[moves.any(axis=0)].max(initial=0)), begun)
     past, future = known & (calendar <= moved), known & (calendar > moved)
     chance = moves.sum(axis=(0, 1)) / np.maximum(past.sum(axis=(0, 1)), 1)
@@ -57,6 +57,8 @@ def cumulated(
     """
     known = ~np.isnan(increments)
     past = (calendar <= valuation) & (whole | known.any(axis=2, keepdims=True))
+    if not whole:  # No origin is followed beyond the oldest age that the file gives.
+        past &= np.maximum.accumulate(known.any(axis=(0, 1))[::-1])[::-1]
     if not whole and calendar[known.any(axis=0)].min() > 1:
         raise UserError(
             "Increments can be added up only from an origin's first period, but the earliest "

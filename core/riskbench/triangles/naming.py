@@ -6,6 +6,7 @@ from riskbench.data.dataset import Dataset
 from riskbench.data.names import words
 from riskbench.errors import UserError, listed
 from riskbench.triangles.layout import Layout, choose
+from riskbench.triangles.placing import Side
 
 # In order of precedence: "reported claim counts" are counts, not incurred amounts.
 MEASURES = {
@@ -55,9 +56,12 @@ def named(dataset: Dataset, layout: Layout) -> Layout:
     if not (layout.paid or layout.incurred):
         amounts = [n for n in free if dataset.types[n] == "number" and n not in found.values()]
         kinds = _kinds(dataset, amounts)
-        for role in ("paid", "incurred", "premium", "counts"):
+        # Beside a payment, other figures are usually running totals, which must not be summed.
+        dated = found["development"] and Side.of(dataset, found["development"]).daily
+        alone = layout.shape == "payments" or dated
+        for role in ("paid",) if alone else ("paid", "incurred", "premium", "counts"):
             found[role] = getattr(layout, role) or _one(role, kinds)
-        if not (found["paid"] or found["incurred"]):
+        if not (found["paid"] or found.get("incurred")):
             rest = [name for name in amounts if name not in found.values()]
             likely = [n for n in rest if re.search(r"amount|value|loss|claims|cum", words(n))]
             found["paid"] = (likely or rest)[0] if len(likely or rest) == 1 else None

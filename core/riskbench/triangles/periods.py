@@ -11,16 +11,17 @@ import pyarrow as pa
 
 from riskbench.data.dates import MONTH_NAMES, from_numbers, full_year, read_dates
 
+Kind = Literal["period", "date", "count"]
 YEAR = r"(?P<year>(?:19|20|21)\d\d)"
 SHORT = r"'?(?P<year>(?:19|20)?\d\d)"
 GAP = r"[-/._ ]*"
 NAME = "(?P<name>" + "|".join(f"(?:{start})[^\\W\\d]*" for start in MONTH_NAMES) + ")"
 QUARTER, HALF = r"(?:q|qtr|quarter|t)", r"[hs]"
 CALENDAR = [
-    (re.compile(rf"(?:[^\W\d]+[ .:_]*){{0,2}}?{pattern}\*?", re.IGNORECASE), span)
+    (re.compile(rf"(?:[^\W\d]+(?:[ .:_]+|(?=\d))){{0,2}}?{pattern}\*?", re.IGNORECASE), span)
     for pattern, span in [
         (rf"{SHORT}{GAP}{QUARTER} ?(?P<part>[1-4])", 3),
-        (rf"{QUARTER} ?(?P<part>[1-4]){GAP}{SHORT}", 3),
+        (rf"{QUARTER} ?(?P<part>[1-4])(?!\d\d$){GAP}{SHORT}", 3),
         (rf"(?P<part>[1-4]){QUARTER}{GAP}{SHORT}", 3),
         (rf"{YEAR}{GAP}{HALF}(?P<part>[12])", 6),
         (rf"{HALF}(?P<part>[12]){GAP}{SHORT}", 6),
@@ -48,7 +49,7 @@ UNITS = {
 class Period:
     """A calendar period or date has its first month, from year 0, as its `place`."""
 
-    kind: Literal["period", "date", "count"]
+    kind: Kind
     place: int
     months: int = 0  # The length of a period, or of a count's unit where the label gives it.
     day: int = 0
@@ -69,7 +70,7 @@ def read_periods(labels: Sequence[str], dates: str | None = None) -> list[Period
         if not np.isnat(day):
             month = day.astype("M8[M]")
             place, ends = int(month.astype(int)) + 1970 * 12, (day + 1).astype("M8[M]") != month
-            found[number] = Period("date", place, 0, day.item().day, bool(ends))
+            found[number] = Period("date", place, 0, int(str(day)[-2:]), bool(ends))
     return found
 
 
@@ -78,7 +79,7 @@ def _days(labels: list[str], order: str | None) -> list[np.datetime64]:
         return []
     dates = read_dates(pa.array(labels, pa.large_string()))
     # The periods of a triangle start on the same day of different months.
-    firsts = {day.item().day for day in dates.month_first[dates.differ]} == {1}
+    firsts = {str(day)[-2:] for day in dates.month_first[dates.differ]} == {"01"}
     days = dates.under(order or dates.mark or ("month-first" if firsts else ""))
     numbers = np.array([float(x) if re.fullmatch(r"[2-6]\d{4}|\d{8}", x) else 0 for x in labels])
     return list(np.where(np.isnat(days), from_numbers(numbers), days))

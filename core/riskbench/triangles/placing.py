@@ -11,7 +11,7 @@ from riskbench.data import limits
 from riskbench.data.dataset import Dataset
 from riskbench.errors import UserError, listed
 from riskbench.triangles.layout import MONTHS, Layout, choose
-from riskbench.triangles.periods import Period, period_label, read_periods, step_of
+from riskbench.triangles.periods import Kind, Period, period_label, read_periods, step_of
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Side:
         labels = [str(value).removesuffix(".0").removesuffix(" 00:00:00") for value in values]
         found = read_periods(labels, dataset.source.dates)
         kinds = Counter(period.kind for period in found if period)
-        kind = max(kinds, key=lambda k: kinds[k], default="count")
+        kind: Kind = kinds.most_common(1)[0][0] if kinds else "count"
         periods = [p if p and p.kind == kind else Period(kind, -1) for p in found]
         return cls(name, codes, labels, periods, kind)
 

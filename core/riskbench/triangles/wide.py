@@ -84,7 +84,7 @@ def _with_block(dataset: Dataset, opened: Opened, place: str, layout: Layout, ro
         raise UserError(
             f"The {role} triangle at {place} must have the same origins and ages as the first."
         )
-    strays = pd.DataFrame({**dict(dataset.strays.items()), **dict(other.strays.items())})
+    strays = pd.concat([dataset.strays, other.strays], axis=1)
     dataset = dataset.having(name, other.frame[name]).noting(f"{name}: {blocks[0].label}.")
     return replace(dataset, strays=strays)
 

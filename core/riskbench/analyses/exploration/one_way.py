@@ -93,7 +93,9 @@ def _known(book: Book, name: str) -> Floats:
 
 
 def one_ways(book: Book, options: OneWayOptions) -> Iterator[Block]:
-    shown, views, strength = measures(book, options.amount), {}, {}
+    shown = measures(book, options.amount)
+    views: dict[str, list[Block]] = {}
+    strength: dict[str, float] = {}
     for name in book.roles.features[:MOST_VIEWS]:
         codes, labels = bands(book.frame[name], book.weight, options.bands)
         table = pd.DataFrame({"Rows": np.bincount(codes, minlength=len(labels))})
