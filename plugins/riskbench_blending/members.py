@@ -1,5 +1,6 @@
 """The models inside a blend or stack, and what they predict for rows they did not see."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Self
@@ -17,10 +18,12 @@ from riskbench import (
     Rows,
     Train,
     balanced_on_sample,
+    events,
     inner_splits,
     reliance_chart,
 )
 
+ENOUGH_EVENTS = 1_500  # To weigh a few members. Each further inner fold refits them all.
 TOLERANCE = 0.005  # An imbalance this small is left, so that a blend stays a plain average.
 
 
@@ -62,9 +65,10 @@ class Members:
 
 def held_out(train: Train, context: Context) -> tuple[Train, Floats]:
     """Inner held-out rows, and each member's predictions for them from a fit to the others."""
+    folds = math.ceil(5 * ENOUGH_EVENTS / events(train))
     checks: list[Ints] = [np.arange(0)]
     predicted = [np.empty((len(context.members), 0))]
-    for learn, check in inner_splits(train, context.seed):
+    for learn, check in inner_splits(train, context.seed)[:folds]:
         checks.append(check)
         predicted.append(Members.fit(train.take(learn), context).predict(train.rows().take(check)))
     return train.take(np.concatenate(checks)), np.hstack(predicted)

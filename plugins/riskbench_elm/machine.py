@@ -120,10 +120,10 @@ def fit_elm(train: Train, options: ElmOptions, seed: int) -> FittedElm:
 
     def outputs(rows: Ints) -> Floats:
         seen.append(layer.outputs(arrays, rows, weights[:-1]))
-        return seen[0]
+        return seen[-1]
 
-    link, margin = balanced_on_sample(train, outputs, seed), 0.1 * np.ptp(seen[0])
-    limits = (float(seen[0].min() - margin), float(seen[0].max() + margin))
+    link, margin = balanced_on_sample(train, outputs, seed), 0.1 * np.ptp(seen[-1])
+    limits = (float(seen[-1].min() - margin), float(seen[-1].max() + margin))
     return FittedElm(layer, weights[:-1], limits, link, penalty, curve)
 
 

@@ -102,8 +102,9 @@ def settled(train: Train, options: ForestOptions) -> ForestOptions:
     node_events = max(max(15, np.sqrt(count) / 3) if sparse else 5, count / 5_000)
     tried = options.features_per_split or math.ceil(features * (1 / 3 if count < 2_000 else 0.75))
     sampled = chances(train, bagging.QUIET_PER_CLAIM).sum()
+    most = 700 if train.task.family == "gaussian" else 200  # Shrunken trees soon settle.
     return ForestOptions(
-        trees=options.trees or int(np.clip(1_400_000 // sampled, 100, 700)),
+        trees=options.trees or int(np.clip(1_400_000 // sampled, 100, most)),
         features_per_split=max(1, min(features, tried)),
         node_size=options.node_size or round(node_events * len(train) / count),
         shrinkage=options.shrinkage,

@@ -7,10 +7,10 @@ from riskbench import Options
 
 class ForestOptions(Options):
     trees: int | None = Field(
-        None, ge=1, le=10_000, description="Number of trees: 700 on small data, 100 on large."
+        None, ge=1, le=10_000, description="Number of trees: up to 700 on small data, 100 on large."
     )
     features_per_split: int | None = Field(
-        None, ge=1, description="Features drawn at random for each split: a third by default."
+        None, ge=1, description="Features drawn at random for each split: a third on small data."
     )
     node_size: int | None = Field(
         None, ge=1, description="A node of this many rows or fewer is not split: 5 on small data."

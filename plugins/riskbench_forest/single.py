@@ -44,7 +44,7 @@ class FittedTree:
         yield Diagram(
             "The tree",
             wording.diagram(lambda n: f"{show(self.rates[n])}\n{self.shares[n]:.1%} of {weight}"),
-            caption=f"Follow the conditions down. Each box gives: {task.rate_label.lower()}.",
+            caption="Follow the conditions from the root. Each box gives its rows' prediction.",
         )
         lines = [(words, self.shares[leaf], self.rates[leaf]) for leaf, words in wording.leaves()]
         share = f"Share of {weight}"

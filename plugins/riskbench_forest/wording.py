@@ -28,14 +28,22 @@ class Wording:
         return drawn(0, np.arange(len(self.train)), "")
 
     def leaves(self) -> Iterator[tuple[int, str]]:
-        """Each leaf, from left to right, with all the conditions that lead to it."""
-        waiting: list[tuple[int, Ints, tuple[str, ...]]] = [(0, np.arange(len(self.train)), ())]
-        while waiting:
-            node, rows, path = waiting.pop()
-            branches = list(self._branches(node, rows, len(self.train)))
-            waiting += [(child, own, (*path, words)) for child, own, words in reversed(branches)]
-            if not branches:
-                yield node, "; ".join(path) or "All rows"
+        """Each leaf, from left to right, with the conditions that lead to it."""
+
+        def below(node: int, rows: Ints, path: dict[object, str]) -> Iterator[tuple[int, str]]:
+            at = self.tree.feature[node]
+            if at < 0:
+                yield node, "; ".join(path.values()) or "All rows"
+            for child, own, words in self._branches(node, rows, len(self.train)):
+                # A condition replaces a looser one on the same factor or side of a number.
+                factor = self.bins.columns.names[at] in self.train.factors
+                kind = at if factor else (at, child - self.tree.left[node], self._cut(node) > 0)
+                yield from below(child, own, path | {kind: words})
+
+        return below(0, np.arange(len(self.train)), {})
+
+    def _cut(self, node: int) -> int:
+        return int(self.tree.rule[node] % BLANK_RIGHT)
 
     def _branches(self, node: int, rows: Ints, most: int) -> Iterator[tuple[int, Ints, str]]:
         if (at := self.tree.feature[node]) < 0:
@@ -48,7 +56,7 @@ class Wording:
             values = self.train.features[name].take(own)
             if values.dtype == "category":
                 words = f"{name}: {listed(sorted(values.unique()), most) or 'other levels'}"
-            elif cut := rule % BLANK_RIGHT:
+            elif cut := self._cut(node):
                 words = f"{name} {'≤>'[side]} {number(self.bins.cuts[at][cut - 1])}"
                 words += " or blank" * bool(values.isna().any())
             else:

@@ -98,6 +98,18 @@ def test_blanks_and_a_factor_of_many_levels_carry_signal(model):
     assert test.deviance(fit(model, train).predict(test.rows())) < 0.3 * test.deviance(train.mean)
 
 
+@pytest.mark.parametrize("model", ["boosting", "forest", "elm", "mlp"])
+def test_a_sparse_book_is_thinned_without_bias(model):
+    rng = np.random.default_rng(0)
+    risky, weight = rng.random(60_000) < 0.2, rng.uniform(0.1, 1, 60_000)
+    rate = rng.poisson(np.where(risky, 0.15, 0.03) * weight) / weight
+    features = pd.DataFrame({"Risky": 1.0 * risky})
+    train = Train(features=features, weight=weight, rate=rate, task=TASKS["frequency"])
+    predicted = fit(model, train).predict(train.rows())
+    for rows in map(np.flatnonzero, (risky, ~risky)):
+        assert predicted[rows[0]] == pytest.approx(train.take(rows).mean, rel=0.06)
+
+
 @each_model
 def test_the_unit_of_the_target_does_not_matter(model):
     train = train_on(policies(300), "regression")

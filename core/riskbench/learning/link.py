@@ -12,7 +12,7 @@ from riskbench.rows import Train
 from riskbench.tasks import Family
 
 MOST_LOG, MOST_LOGIT = 200, 30  # Within these, a rate never rounds to the edge of its domain.
-SAMPLE = 100_000  # Rows that fix the level of predictions to about 0.2%.
+SAMPLE, MOST_ERROR = 100_000, 0.0025  # Rows, and the standard error of the level they give.
 
 
 @dataclass(frozen=True)
@@ -63,8 +63,17 @@ class Link:
 
 
 def balanced_on_sample(train: Train, scores: Callable[[Ints], Floats], seed: int) -> Link:
-    """Balance a model that is slow to predict. `scores` gives those of the rows at an index."""
-    chance = np.minimum(train.weight * SAMPLE / train.weight.sum(), 1)
-    chance = chance if len(train) > SAMPLE else np.ones(len(train))
-    index, weight = thinned(train, chance, np.random.default_rng(seed))
-    return Link(train.task.family).balanced(scores(index), weight, train.mean)
+    """Balance a model that is slow to predict. `scores` gives those of the rows at an index.
+
+    A sample of a large book will do, unless its predictions vary too much to fix their level.
+    """
+    plain = Link(train.task.family)
+    if len(train) > SAMPLE:
+        chance = np.minimum(train.weight * SAMPLE / train.weight.sum(), 1)
+        index, weight = thinned(train, chance, np.random.default_rng(seed))
+        sampled = scores(index)
+        link = plain.balanced(sampled, weight, train.mean)
+        variance = (1 - chance[index]) @ (weight * (link.rates(sampled) - train.mean)) ** 2
+        if np.sqrt(variance) <= MOST_ERROR * abs(train.mean) * weight.sum():
+            return link
+    return plain.balanced(scores(np.arange(len(train))), train.weight, train.mean)
