@@ -38,8 +38,7 @@ class Run:
         split: tuple[Ints, Ints],
         parameters: dict[str, Any],
     ) -> None:
-        rng = np.random.default_rng(parameters["seed"])
-        index, weight = thinned(train, chance, rng)
+        index, weight = thinned(train, chance, parameters["seed"])
         sampled = np.zeros(len(train))
         sampled[index] = weight / train.weight.mean()
         learn, check = (rows[sampled[rows] > 0] for rows in split)

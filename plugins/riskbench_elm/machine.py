@@ -106,7 +106,7 @@ def fit_elm(train: Train, options: ElmOptions, seed: int) -> FittedElm:
     size = options.hidden or int(np.clip(8 * np.sqrt(events(train)), 40, 256))
     layer = Layer.draw(inputs, arrays, len(train), size, options.activation, seed)
     sample = Sample(train, layer, arrays, Link.centred(train))
-    index, weight = thinned(train, chances(train, 3), np.random.default_rng(seed))
+    index, weight = thinned(train, chances(train, 3), seed)
     sampled = np.zeros(len(train))
     sampled[index] = weight
     checks = (check[sampled[check] > 0] for _, check in train.folds(5, seed))

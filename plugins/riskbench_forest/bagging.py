@@ -33,7 +33,7 @@ class Jury:
     @classmethod
     def of(cls, train: Train, codes: Ints, seed: int, most: int) -> Self:
         chance = chances(train, QUIET_PER_CLAIM, most, codes)
-        index, weight = thinned(train, chance, np.random.default_rng(seed))
+        index, weight = thinned(train, chance, seed)
         return cls(codes.take(index, axis=1), train.rate[index], weight, units(train)[index], seed)
 
     def out_of_bag(self, tree: int) -> Ints:

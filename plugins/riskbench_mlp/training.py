@@ -118,7 +118,7 @@ class Lesson:
 def fit_mlp(train: Train, options: MlpOptions, seed: int) -> FittedMlp:
     inputs, arrays = Inputs.learn(train, seed)
     rng = np.random.default_rng(seed)
-    index, weight = thinned(train, chances(train, 3, MOST_ROWS), rng)
+    index, weight = thinned(train, chances(train, 3, MOST_ROWS), seed)
     parts = np.array_split(index, len(index) // BATCH + 1)
     lines = np.vstack([_lines(inputs, arrays, part) for part in parts])
     lesson = Lesson(train, lines, index, weight, options)

@@ -100,6 +100,7 @@ def test_blanks_and_a_factor_of_many_levels_carry_signal(model):
 
 @pytest.mark.parametrize("model", ["boosting", "forest", "elm", "mlp"])
 def test_a_sparse_book_is_thinned_without_bias(model):
+    """The data and the model share a seed, which must not tie the sample to the feature."""
     rng = np.random.default_rng(0)
     risky, weight = rng.random(60_000) < 0.2, rng.uniform(0.1, 1, 60_000)
     rate = rng.poisson(np.where(risky, 0.15, 0.03) * weight) / weight

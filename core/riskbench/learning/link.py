@@ -70,7 +70,7 @@ def balanced_on_sample(train: Train, scores: Callable[[Ints], Floats], seed: int
     plain = Link(train.task.family)
     if len(train) > SAMPLE:
         chance = np.minimum(train.weight * SAMPLE / train.weight.sum(), 1)
-        index, weight = thinned(train, chance, np.random.default_rng(seed))
+        index, weight = thinned(train, chance, seed)
         sampled = scores(index)
         link = plain.balanced(sampled, weight, train.mean)
         variance = (1 - chance[index]) @ (weight * (link.rates(sampled) - train.mean)) ** 2

@@ -63,7 +63,9 @@ def _rough_risk(train: Train, codes: Iterable[Ints]) -> Floats:
     return risk.clip(0.4, 6)
 
 
-def thinned(train: Train, chance: Floats, rng: np.random.Generator) -> tuple[Ints, Floats]:
+def thinned(train: Train, chance: Floats, seed: int) -> tuple[Ints, Floats]:
     """A sample's positions, and weights that keep its sums unbiased (Horvitz and Thompson)."""
+    # A stream of its own: data simulated from the same seed would otherwise pick its own sample.
+    rng = np.random.default_rng([seed, *b"thinned"])
     index = np.flatnonzero(rng.random(len(train)) < chance)
     return index, train.weight[index] / chance[index]

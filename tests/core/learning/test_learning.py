@@ -68,7 +68,7 @@ def test_thinning_keeps_every_claim_and_the_exposure():
     rng = np.random.default_rng(0)
     train = table(rng.random(200_000) < 0.02, "frequency", x=np.zeros(200_000))
     train = replace(train, weight=rng.uniform(0.1, 1, len(train)))
-    index, weight = thinned(train, chances(train, 3), rng)
+    index, weight = thinned(train, chances(train, 3), 0)
     assert len(index) < len(train) / 10
     assert weight @ train.rate[index] == pytest.approx(train.weight @ train.rate)
     assert weight.sum() == pytest.approx(train.weight.sum(), rel=0.03)
