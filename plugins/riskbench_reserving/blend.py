@@ -55,8 +55,8 @@ class Blend(ReservingMethod[BlendOptions]):
         if not context.members:
             nowhere = dict.fromkeys(range(len(triangles)), "None of its members gave a projection.")
             return Projection(triangles.paid, unsuitable=nowhere)
-        weights, standard, tests = _learn(context)
         forecasts = Forecasts.of(context)
+        weights, standard, tests = _learn(context, forecasts)
         payments = forecasts.blended(weights)
         last = forecasts.ahead & (np.arange(len(triangles.ages)) == len(triangles.ages) - 1)
         reserve, scale = payments[..., -1].sum(axis=1), forecasts.total_scale(weights, last)
@@ -88,14 +88,14 @@ class Blend(ReservingMethod[BlendOptions]):
         )
 
 
-def _learn(context: ReservingContext) -> tuple[Floats, Floats, int]:
+def _learn(context: ReservingContext, now: Forecasts) -> tuple[Floats, Floats, int]:
     """The weights, the quantiles of a standard error, and the number of back-tests behind them."""
     shape, triangles = (len(context.members), len(context.triangles)), context.triangles
     cuts = [cut for back in range(TRIALS) if (cut := context.earlier(back + 1))]
     forecasts = [Forecasts.of(cut) for cut in cuts]
     trials = [Trial.of(earlier, triangles.paid) for earlier in forecasts]
     # Weights are never judged on the cells that chose them. A triangle cut to half its origins is
-    # another problem, on which the members' own errors are far wider.
+    # another problem, and one too small for a member has its scale from other errors.
     fair = [
         (
             trial,
@@ -103,5 +103,6 @@ def _learn(context: ReservingContext) -> tuple[Floats, Floats, int]:
         )
         for at, (cut, trial) in enumerate(zip(cuts, trials, strict=True))
         if 2 * len(cut.triangles.origins) > len(triangles.origins)
+        and trial.forecasts.sources >= now.sources
     ]
     return weights_from(trials, *shape), standard_quantiles(fair), len(trials)

@@ -15,6 +15,7 @@ from riskbench import (
     Exhibit,
     Floats,
     Ints,
+    ModelId,
     Options,
     Pattern,
     Projection,
@@ -34,7 +35,7 @@ TOO_FEW = f"It needs {FEWEST} link ratios that vary within their ages to learn f
 
 
 class LinkRatioOptions(Options):
-    learners: tuple[str, ...] = Field(
+    learners: tuple[ModelId, ...] = Field(
         ("glm", "mlp", "m5"),
         min_length=1,
         description="The ids of the table models to average, such as elm or boosting.",

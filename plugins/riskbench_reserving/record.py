@@ -20,6 +20,7 @@ class Forecasts:
     latest: Floats
     ahead: Bools  # The cells after each origin's latest.
     years_per_age: float
+    sources: int = 0  # How many members are behind `se`.
 
     @classmethod
     def of(cls, context: ReservingContext) -> Self:
@@ -39,6 +40,7 @@ class Forecasts:
             pattern.latest,
             ahead,
             context.triangles.months_per_age / 12,
+            int((given > 0).any(axis=(1, 2, 3)).sum()),
         )
 
     @property

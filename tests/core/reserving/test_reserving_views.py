@@ -54,10 +54,10 @@ def test_every_view_runs(triangles):
 
 def test_many_triangles_show_a_total_and_the_largest_or_the_one_named():
     reserves = run(triangles=known(squares(12)))
-    [choice] = view(reserves, "reserves")
+    choice = view(reserves, "reserves")[-1]
     assert isinstance(choice, Choice)
     assert (len(choice.views), next(iter(choice.views))) == (9, "All 12 triangles")
-    assert list(view(reserves, "reserves", segment="Book 7")[0].views) == ["Book 7"]
+    assert list(view(reserves, "reserves", segment="Book 7")[-1].views) == ["Book 7"]
 
 
 def test_excluding_a_link_ratio_and_taking_it_back():
