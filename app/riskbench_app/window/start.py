@@ -8,12 +8,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from riskbench.samples import SAMPLES
+from riskbench_app.window.controls import Elided, Grid, Slot, Tile
 from riskbench_app.window.recovery import remains
 from riskbench_app.window.widgets import (
-    Elided,
-    Grid,
-    Slot,
-    Tile,
     button,
     column,
     frame,

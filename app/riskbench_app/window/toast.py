@@ -6,7 +6,8 @@ from functools import partial
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QWidget
 
-from riskbench_app.window.widgets import Slot, button, column, frame, label, notice, row, wide
+from riskbench_app.window.controls import Slot
+from riskbench_app.window.widgets import button, column, frame, label, notice, row, wide
 
 Buttons = Mapping[str, Callable[[], object]]
 

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QProgressBar, QPushButton, QStackedWidget, QWidget
 
 from riskbench.blocks import Action
 from riskbench.errors import UserError
+from riskbench_app.window.controls import Elided
 from riskbench_app.window.dialogs import ask_words
 from riskbench_app.window.exports import Exports
 from riskbench_app.window.pages.analyses import DecidePage, ExplainPage, ExplorePage
@@ -23,7 +24,7 @@ from riskbench_app.window.state.entrants import Entrants
 from riskbench_app.window.state.findings import Findings
 from riskbench_app.window.state.workbench import Workbench
 from riskbench_app.window.style import RAIL_INK, icon
-from riskbench_app.window.widgets import Elided, button, column, frame, label, picture, row, wide
+from riskbench_app.window.widgets import button, column, frame, label, picture, row, wide
 
 if TYPE_CHECKING:
     from riskbench_app.window.main import Window

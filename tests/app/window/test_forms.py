@@ -111,3 +111,11 @@ def test_an_untouched_form_changes_none_of_the_real_options(qtbot):
         form.put({}, NAMES)
         if not any(field.is_required() for field in options.model_fields.values()):
             assert options(**form.group.value()) == options()
+
+
+def test_shorthand_is_spelt_out_and_a_misshapen_value_can_be_put_right(form):
+    form.put({"features": "B, A"}, NAMES)
+    assert form.group.editors["features"].value() == ["B", "A"]
+    form.put({"shocks": "hail", "groups": 3, "count": 0, "unknown": 1}, NAMES)
+    shown = {name for name, error in form.group.errors.items() if not error.isHidden()}
+    assert shown == {"shocks", "count"}

@@ -40,6 +40,9 @@ def test_a_sample_goes_through_every_step_then_saves_reopens_and_exports(user, n
     if (rows := len(simulator.simulate())) > 1000:
         monkeypatch.setattr(simulator, "simulate", partial(simulator.simulate, rows // 40))
     user.click(SAMPLES[name].title)
+    if "validation" in type(user.bench.study).model_fields:
+        user.go("models", "Validation")
+        user.type("Folds", "2")
     user.click("Run")
     assert not user.bench.run.failures
     board = user.table("Leaderboard")

@@ -100,3 +100,15 @@ def test_the_theme_and_recent_files_are_remembered(user, book):
     assert user.window.theme.dark
     user.click("book.csv")
     assert user.bench.name == "book"
+
+
+def test_a_reopened_project_still_has_the_outcomes_after_its_valuation(user, triangle):
+    user.open(triangle)
+    user.enter_only("chain-ladder")
+    user.type("As of", "2022")
+    user.click("Run")
+    path = user.chooses(user.folder / "work.riskbench")
+    user.command("Save")
+    user.open(path)
+    assert user.bench.loaded.data.paid[0, 0, -1] == 2420
+    assert not user.bench.stale

@@ -104,7 +104,7 @@ def test_rating_tables_are_exported_and_a_section_can_be_left_out(ran):
     ran.go("report")
     path = ran.chooses(ran.folder / "rates.xlsx")
     ran.click("Rating tables…")
-    assert "Region" in openpyxl.load_workbook(path).sheetnames
+    assert any("Region" in name for name in openpyxl.load_workbook(path).sheetnames)
     ran.page.tabs.setCurrentIndex(1)
     ran.page.boxes["lift"].click()
     assert ran.bench.study.report.omit == ("lift",)

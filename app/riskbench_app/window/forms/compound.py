@@ -6,6 +6,7 @@ from typing import Any, Literal
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QVBoxLayout, QWidget
 
+from riskbench_app.window.controls import Grid
 from riskbench_app.window.forms.editors import (
     Editor,
     File,
@@ -15,10 +16,10 @@ from riskbench_app.window.forms.editors import (
     Ranged,
     Several,
     Switch,
+    as_list,
 )
 from riskbench_app.window.forms.schema import Names, Schema, choices_of, title_of
 from riskbench_app.window.widgets import (
-    Grid,
     button,
     column,
     discard,
@@ -90,7 +91,7 @@ class Group(Editor):
         return {name: value for name, value in values.items() if value is not None}
 
     def put(self, value: Any) -> None:
-        given = dict(value or {})
+        given = dict(value) if isinstance(value, dict) else {}
         for name, editor in self.editors.items():
             editor.put(given.pop(name, self._fields[name].get("default")))
         self._others = given
@@ -144,7 +145,7 @@ class Parts(Editor):
         return None if None in values else values
 
     def put(self, value: Any) -> None:
-        parts = iter(value or ())
+        parts = iter(as_list(value))
         for editor in self.editors:
             editor.put(next(parts, None))
 
@@ -167,7 +168,7 @@ class Rows(Editor):
     def put(self, value: Any) -> None:
         for editor in list(self.rows):
             self._remove(editor)
-        for item in [value] if self._single and value is not None else value or ():
+        for item in as_list(value):
             self._add(item)
 
     def _add(self, value: Any) -> Editor:
@@ -196,4 +197,4 @@ class Pairs(Rows):
         return dict(super().value())
 
     def put(self, value: Any) -> None:
-        super().put(list((value or {}).items()))
+        super().put(list(value.items()) if isinstance(value, dict) else None)

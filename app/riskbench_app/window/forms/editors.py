@@ -21,9 +21,10 @@ from PySide6.QtWidgets import (
 )
 
 from riskbench.errors import listed
+from riskbench_app.window.controls import Combo
 from riskbench_app.window.dialogs import ask_open
 from riskbench_app.window.forms.schema import Schema
-from riskbench_app.window.widgets import Combo, button, literal, row, wide
+from riskbench_app.window.widgets import button, literal, row, wide
 
 
 class Editor(QWidget):
@@ -96,7 +97,7 @@ class Several(Editor):
         return list(self._chosen)
 
     def put(self, value: Any) -> None:
-        self._chosen = [value] if isinstance(value, str) else list(value or ())
+        self._chosen = [name for name in as_list(value) if isinstance(name, str | int)]
         self._choices |= {name: str(name) for name in self._chosen if name not in self._choices}
         self.list.blockSignals(True)
         for place, (name, text) in enumerate(self._choices.items()):
@@ -145,7 +146,7 @@ class Line(Editor):
 
     def put(self, value: Any) -> None:
         if self._kind == "array":
-            self._shown = ", ".join(map(_written, value or ()))
+            self._shown = ", ".join(map(_written, as_list(value)))
         else:
             self._shown = "" if value is None else _written(value)
         self.line.setText(self._shown)
@@ -155,6 +156,10 @@ class Line(Editor):
         if self.line.text() != self._shown:
             self._shown = self.line.text()
             self.edited.emit()
+
+
+def as_list(value: object) -> list[Any]:
+    return list(value) if isinstance(value, list | tuple) else [] if value is None else [value]
 
 
 def _written(value: object) -> str:

@@ -7,9 +7,9 @@ from pydantic import ValidationError
 
 from riskbench.errors import UserError
 from riskbench.options import Options
+from riskbench_app.window.controls import Slot
 from riskbench_app.window.forms.compound import Group, Shape
 from riskbench_app.window.forms.schema import Names, Schema, schema_of
-from riskbench_app.window.widgets import Slot
 
 Values = dict[str, Any]
 
@@ -56,8 +56,15 @@ class Form(Slot):
             self.group.edited.connect(self._edited)
         if values != self._values:
             self._values = dict(values)
-            self.group.put(values)
+            self.group.put(self._spelt_out(values))
             self._checked()
+
+    def _spelt_out(self, values: Mapping[str, Any]) -> Values:
+        """A study may hold shorthand that the class expands, or mistakes to show as they are."""
+        try:
+            return self._options.parse(values).changes()
+        except UserError:
+            return {name: values[name] for name in values if name in self._options.model_fields}
 
     def _edited(self) -> None:
         if (options := self._checked()) is None:

@@ -19,7 +19,8 @@ from riskbench_app.theme import Palette, Theme
 from riskbench_app.window.pages.page import Host
 from riskbench_app.window.state.roles import ROLES, role_label, with_role
 from riskbench_app.window.style import icon
-from riskbench_app.window.views.table import Index, TableView, written
+from riskbench_app.window.views.cells import Index, written
+from riskbench_app.window.views.table import TableView
 
 TYPE, ROLE = 1, 2
 TYPES = {kind: kind.capitalize() for kind in get_args(ColumnType)}

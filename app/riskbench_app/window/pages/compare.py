@@ -3,20 +3,12 @@
 from PySide6.QtWidgets import QLabel, QProgressBar, QWidget
 
 from riskbench_app.theme import Palette
+from riskbench_app.window.controls import Elided, Grid
 from riskbench_app.window.pages.analyses import AnalysesPage
 from riskbench_app.window.pages.page import Kept, Page
 from riskbench_app.window.state.running import Running
 from riskbench_app.window.views.blocks import view_of
-from riskbench_app.window.widgets import (
-    Elided,
-    Grid,
-    column,
-    frame,
-    label,
-    row,
-    tip,
-    wide,
-)
+from riskbench_app.window.widgets import column, frame, label, row, tip, wide
 
 
 class ComparePage(AnalysesPage):

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 from riskbench.blocks import Note, Table
 from riskbench.runs import Run
 from riskbench_app.window.background import Job
+from riskbench_app.window.controls import Grid, Slot
 from riskbench_app.window.dialogs import ask_which
 from riskbench_app.window.forms.editors import Pick
 from riskbench_app.window.forms.schema import worded
@@ -19,17 +20,7 @@ from riskbench_app.window.state.errands import outcome
 from riskbench_app.window.state.loading import AnyStudy
 from riskbench_app.window.state.pools import on_worker
 from riskbench_app.window.views.blocks import Blocks, view_of
-from riskbench_app.window.widgets import (
-    Grid,
-    Slot,
-    button,
-    column,
-    empty_state,
-    frame,
-    label,
-    row,
-    wide,
-)
+from riskbench_app.window.widgets import button, column, empty_state, frame, label, row, wide
 
 
 class HistoryPage(Page):

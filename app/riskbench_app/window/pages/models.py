@@ -9,6 +9,7 @@ from riskbench.errors import UserError
 from riskbench.options import Options
 from riskbench.study import Study
 from riskbench_app.theme import Palette
+from riskbench_app.window.controls import Grid, Tile
 from riskbench_app.window.dialogs import ask_words
 from riskbench_app.window.forms.form import Form
 from riskbench_app.window.forms.schema import Names, schema_of, title_of
@@ -16,7 +17,7 @@ from riskbench_app.window.pages.page import Page, side_panel
 from riskbench_app.window.state.entrants import Card, Entrants
 from riskbench_app.window.state.loading import AnyStudy
 from riskbench_app.window.style import dot
-from riskbench_app.window.widgets import Grid, Tile, button, column, frame, label, row, wide
+from riskbench_app.window.widgets import button, column, frame, label, row, wide
 
 ELSEWHERE = ("task", "source", "roles", "layout", "models", "analyses", "report")
 
@@ -103,7 +104,7 @@ class ModelsPage(Page):
         self.banner.keep(partial(self._heading, entrants, judged), judged, str(entrants.problem))
         self.body.keep(partial(self._grid, cards), tuple(cards))
         labels = [c.label for c in entrants.contenders.values()] or [
-            c.label for c in cards.values()
+            cards[name].label for name in entrants.entries
         ]
         palette = Palette(labels, self.host.theme)
         for name, tile in self.tiles.items():

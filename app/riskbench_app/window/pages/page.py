@@ -16,20 +16,12 @@ from riskbench.errors import UserError, reason
 from riskbench.options import Options
 from riskbench_app.theme import Palette, Theme
 from riskbench_app.window.background import Job
+from riskbench_app.window.controls import Slot
 from riskbench_app.window.forms.form import Form
 from riskbench_app.window.state.findings import Findings
 from riskbench_app.window.state.workbench import Workbench
 from riskbench_app.window.views.blocks import Setting
-from riskbench_app.window.widgets import (
-    PAGE,
-    Slot,
-    column,
-    empty_state,
-    frame,
-    notice,
-    scrolled,
-    tip,
-)
+from riskbench_app.window.widgets import PAGE, column, empty_state, frame, notice, scrolled, tip
 
 ENTRY_HEIGHT, PANEL_WIDTH = 26, 330
 LONGEST_TURN = 0.015  # Seconds. Laying out and painting take as long again.

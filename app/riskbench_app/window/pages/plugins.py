@@ -14,12 +14,11 @@ from riskbench.plugins.discovery import OWN, Plugin, plugin_folder
 from riskbench.plugins.registry import refresh, registry, set_enabled
 from riskbench.workers import default_workers
 from riskbench_app.window.background import Job
+from riskbench_app.window.controls import Grid, Slot
 from riskbench_app.window.forms.schema import worded
 from riskbench_app.window.state.pools import side_workers
 from riskbench_app.window.widgets import (
     PAGE,
-    Grid,
-    Slot,
     button,
     column,
     frame,

@@ -53,6 +53,7 @@ class ReportPage(Page):
         self.page.setStretch(2, 0)
         self.page.setSpacing(0)
         self._maker = Latest(self, self._failed)
+        self.destroyed.connect(self._maker.drop)
         self._asked: tuple[Run | None, str] = (None, "")
         self._form = self.form_of(
             "report", skip=["omit"], hints={"commentary": {"format": "paragraphs"}}

@@ -76,9 +76,10 @@ def data_key(study: BaseStudy) -> str:
 
 def loaded(study: AnyStudy, before: Loaded, runs: Sequence[Run]) -> Loaded:
     """If a file has gone, a run's own copy of the same data takes its place."""
-    twin = next(
-        (run.data for run in reversed(runs) if data_key(run.study) == data_key(study)), None
-    )
+    # A run with a valuation date holds its triangles without the later outcomes.
+    whole = isinstance(study, Study) or study.layout.as_of is None
+    twins = (run.data for run in reversed(runs) if data_key(run.study) == data_key(study))
+    twin = next(twins, None) if whole else None
     missing = next((path for path in files_of(study.source) if not path.is_file()), None)
     if missing and twin is not None:
         return Loaded(data=twin, missing=missing)

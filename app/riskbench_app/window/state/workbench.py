@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, Signal
 
 from riskbench.blocks import Action
 from riskbench.data.book import Book
+from riskbench.plugins.registry import registry
 from riskbench.project import Project
 from riskbench.proposing import propose_study
 from riskbench.runs import Run
@@ -88,6 +89,7 @@ class Workbench(QObject):
         return {
             "columns": {name: name for name in (() if table is None else table.frame.columns)},
             "features": {name: name for name in features},
+            "learners": {id: model.label for id, model in registry().models.items()},
             "sheets": {name: name for name in preview.sheets} if preview else {},
             "segments": {name: name for name in data.labels} if isinstance(data, Triangles) else {},
             "models": self.run.labels if self.run else {},

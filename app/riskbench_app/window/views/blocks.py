@@ -14,12 +14,10 @@ from riskbench.files import write_frame
 from riskbench_app.charts.view import ChartView
 from riskbench_app.theme import Palette
 from riskbench_app.window.background import Job
+from riskbench_app.window.controls import Combo, Grid, Slot
 from riskbench_app.window.dialogs import ask_save
 from riskbench_app.window.views.table import TableView
 from riskbench_app.window.widgets import (
-    Combo,
-    Grid,
-    Slot,
     column,
     discard,
     frame,

@@ -1,0 +1,129 @@
+"""A table block's cells, written only when they come into view."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import (
+    QFont,
+)
+
+from riskbench.arrays import Ints
+from riskbench.blocks import Action, Table
+from riskbench.formats import show
+from riskbench_app.theme import Palette
+from riskbench_app.window.background import Latest
+from riskbench_app.window.style import dot
+from riskbench_app.window.widgets import tip
+
+Index = QModelIndex | QPersistentModelIndex
+Role, Align = Qt.ItemDataRole, Qt.AlignmentFlag
+FIGURES = re.compile(r"[-−+<]?[\d.,]+%?( to [-−+]?[\d.,]+%?)?")
+FEW_ROWS = 60  # So many are measured for widths, and no more are wrapped or given buttons.
+
+
+class TableModel(QAbstractTableModel):
+    def __init__(self, table: Table, palette: Palette) -> None:
+        super().__init__()
+        self.table, self._palette = table, palette
+        self.headers = [str(name) for name in table.frame.columns] + [""] * bool(table.actions)
+        self.order: Ints = np.arange(len(table.frame))
+        self._columns = [cells.array for _, cells in table.frame.items()]
+        self._numeric = [_figures(cells, n) for n, (_, cells) in enumerate(table.frame.items())]
+        self._numeric.append(False)
+        self._sorter = Latest(self, lambda error: None)
+        self.bold = QFont()
+        self.bold.setWeight(QFont.Weight.DemiBold)
+
+    def rowCount(self, parent: Index | None = None) -> int:
+        return len(self.order)
+
+    def columnCount(self, parent: Index | None = None) -> int:
+        return len(self.headers)
+
+    def text(self, row: int, column: int) -> str:
+        if column == len(self._columns):
+            return ""
+        spec = self.table.formats.get(self.headers[column], "")
+        return written(self._columns[column][self.order[row]], spec)
+
+    def replace(self, table: Table) -> None:
+        """Other values in the same rows and columns."""
+        self.table, self._columns = table, [cells.array for _, cells in table.frame.items()]
+        last = self.index(self.rowCount() - 1, self.columnCount() - 1)
+        self.dataChanged.emit(self.index(0, 0), last)
+
+    def actions(self, row: int) -> Sequence[Action]:
+        return self.table.actions.get(int(self.order[row]), ())
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        row, column = index.row(), index.column()
+        if role == Role.DisplayRole:
+            return self.text(row, column)
+        if role == Role.TextAlignmentRole:
+            return self._alignment(column)
+        if role == Role.DecorationRole and self.headers[column] == self.table.model_column != "":
+            return dot(self._palette.colour(self.text(row, column)))
+        if role == Role.FontRole and self.table.total_row and row == len(self.order) - 1:
+            return self.bold
+        if role == Role.ToolTipRole and len(text := self.text(row, column)) > 40:
+            return tip(text)
+        return None
+
+    def headerData(self, section: int, way: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if way == Qt.Orientation.Vertical:
+            return None
+        if role == Role.DisplayRole:
+            return self.headers[section]
+        if role == Role.TextAlignmentRole:
+            return self._alignment(section) | Qt.TextFlag.TextWordWrap.value
+        if role == Role.ToolTipRole:
+            return tip(self.table.help.get(self.headers[section], ""))
+        return None
+
+    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
+        whole, rising = self.table.frame, order == Qt.SortOrder.AscendingOrder
+        body = len(whole) - self.table.total_row
+
+        def positions(_: object) -> Ints:
+            if not 0 <= column < whole.shape[1]:
+                return np.arange(len(whole))
+            cells = whole.iloc[:body, column].reset_index(drop=True)
+            key = (lambda mixed: mixed.map(_sortable)) if cells.dtype == object else None
+            ranked = cells.sort_values(ascending=rising, kind="stable", key=key)
+            return np.append(ranked.index, np.arange(body, len(whole)))
+
+        self._sorter.start(positions, self._reorder)
+
+    def _reorder(self, order: Ints) -> None:
+        self.beginResetModel()
+        self.order = order
+        self.endResetModel()
+
+    def _alignment(self, column: int) -> int:
+        side = Align.AlignRight if self._numeric[column] else Align.AlignLeft
+        return int((side | Align.AlignVCenter).value)
+
+
+def written(cell: object, spec: str) -> str:
+    if cell is pd.NaT or cell is pd.NA:
+        return ""
+    if isinstance(cell, pd.Timestamp):
+        return str(cell).removesuffix(" 00:00:00")
+    return show(cell, spec)
+
+
+def _figures(cells: "pd.Series[Any]", place: int) -> bool:
+    """Whether a column is set to the right: numbers, and after the first, text such as "1 to 2"."""
+    if cells.dtype.kind in "fiu":
+        return True
+    texts = [text for cell in cells.array[:FEW_ROWS] if (text := written(cell, ""))]
+    return bool(place and texts) and all(FIGURES.fullmatch(text) for text in texts)
+
+
+def _sortable(cell: object) -> tuple[bool, Any]:
+    """Numbers before text."""
+    return (False, cell) if isinstance(cell, int | float) else (True, str(cell))
