@@ -64,8 +64,7 @@ def _leaks(screen: Screened) -> Iterator[Caution]:
             )
         elif leaks:
             yield (
-                f"Left out for giving the target away: {listed(leaks, 30)}. To use one anyway, "
-                "list it among the features (--features).",
+                f"Left out for giving the target away: {listed(leaks, 30)}.",
                 [],
             )
     if not screen.features:
@@ -90,8 +89,7 @@ def _repeats(dataset: Dataset, roles: Roles, screen: Screened) -> Iterator[Cauti
         if len(again):
             yield (
                 f"{len(again):,} of the rows repeat an earlier one in every column: "
-                f"{line_list(dataset.lines[again])}. If they are duplicates, set "
-                "source.drop_duplicates.",
+                f"{line_list(dataset.lines[again])}. They may be duplicates.",
                 [setting("Drop the duplicates", "drop_duplicates", True)],
             )
 
@@ -122,7 +120,7 @@ def _outcomes(dataset: Dataset, task: Task, roles: Roles) -> Iterator[Caution]:
         limit = float(f"{target[target > 0].quantile(0.995):.2g}")
         yield (
             f"The largest row holds {share:.0%} of {roles.target}, so it can decide a comparison. "
-            "Consider a cap (source.caps).",
+            "Consider a cap.",
             [Action(f"Cap at {show(limit)}", ("source", "caps", roles.target), limit)],
         )
     if roles.counts and (uncounted := (frame[roles.counts] == 0) & (target > 0)).any():
@@ -165,8 +163,7 @@ def _features(frame: pd.DataFrame, features: Sequence[str]) -> Iterator[Caution]
         yield f"Features that are often blank: {listed(blank)}.", []
     if coded:
         yield (
-            f"Read as numbers, though they may be codes: {listed(coded)}. To change one, set "
-            'source.types.NAME to "factor".',
+            f"Read as numbers, though they may be codes: {listed(coded)}.",
             [Action(f"Read {n} as a factor", ("source", "types", n), "factor") for n in coded],
         )
 

@@ -117,7 +117,7 @@ def _table(opened: Opened, hints: Mapping[str, ColumnType] | None = None) -> Dat
     dataset = dataset if native else _without_bare_total(dataset)
     dataset = excluded(replace(dataset, ledger=(Entry.of("In the file", dataset.frame),)))
     overlong = found.overlong[dataset.positions]
-    rule = f'the row has more cells than the header, perhaps from an unquoted "{separator}"'
+    rule = "the row has more cells than the header, perhaps from a separator outside quotes"
     return settle(dataset, [Fault(overlong, rule)])
 
 

@@ -40,7 +40,7 @@ def find_table(grid: Grid, header_line: int | None) -> Found:
     start = header if header_line == 0 else header + 1
     body = used[used >= start]
     numeric = _numeric(grid, body[1:40])
-    if header_line is None and numeric.any() and _values(grid.row(header))[numeric].all():
+    if header_line is None and _is_data(grid.row(header), numeric):
         start, body = header, used[used >= header]
     names = _names(grid, header) if start > header else [""] * len(grid.columns)
     aside = {"title": used[used < header]}
@@ -109,6 +109,14 @@ def _numeric(grid: Grid, rows: Ints) -> Bools:
     return np.asarray(_values(texts).reshape(shape).sum(axis=1) > 0.7 * known.sum(axis=1))
 
 
+def _is_data(texts: list[str], numeric: Bools) -> bool:
+    """Whether a row has numbers wherever the table does, and they are not a run of years."""
+    held = [text for text, wanted in zip(texts, numeric, strict=True) if wanted]
+    years = [int(text) for text in held if re.fullmatch(r"(19|20)\d\d", text)]
+    run = len(years) == len(held) > 1 and (np.diff(years) == 1).all()
+    return bool(held and not run and _values(held).all())
+
+
 def _header(grid: Grid, rows: Ints, filled: Bools, live: Bools, line: int | None) -> int:
     """The first row that spans the table, unless the next does so better."""
     if line:
@@ -173,8 +181,9 @@ def _end(grid: Grid, body: Ints, count: Ints, width: int, numeric: Bools) -> int
             end = end if data_follow else place
         elif alone and count[row] <= max(1, width / 2) and width > 1:
             # After a gap a remark may hold a figure; straight after the data it may not.
+            remark = (count[row] == 1 or " " in texts[first]) and not (is_value & numeric).any()
             after_gap = (np.diff(body[max(place - 3, 0) : place + 1]) > 1).any()
-            if end == place + 1 and (after_gap or not (is_value & numeric).any()):
+            if end == place + 1 and (after_gap or remark):
                 end = place
         elif count[row] >= width:
             break

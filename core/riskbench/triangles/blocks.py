@@ -10,7 +10,8 @@ import numpy as np
 from riskbench.data.cells import Cells, Grid
 from riskbench.data.numbers import read_numbers
 from riskbench.data.table import SUMMARY
-from riskbench.triangles.periods import Period, read_periods, step_of
+from riskbench.triangles.naming import measure_of
+from riskbench.triangles.periods import Period, are_events, read_periods, step_of
 
 MOST_CELLS = 2_000_000  # A larger sheet is a table.
 EMPTY = ("", "0", "-", "NA")
@@ -128,6 +129,9 @@ def _under(
         periods = [p for p in read_periods([cells[row][side] for row in rows], dates) if p]
         places = [period.place for period in periods]
         step = step_of(places)
+        # Premiums can pass for years, or for a spreadsheet's count of days.
+        if are_events(periods) or measure_of(cells[header][side]) == "premium":
+            continue
         if len(set(places)) > 1 and (periods[0].kind != "count" or (step and step <= 12)):
             return Block(grid, cells, header, side, rows, run, aside=aside)
     return None

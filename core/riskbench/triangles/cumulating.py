@@ -58,7 +58,7 @@ def cumulated(
     known = ~np.isnan(increments)
     past = (calendar <= valuation) & (whole | known.any(axis=2, keepdims=True))
     if not whole:  # No origin is followed beyond the oldest age that the file gives.
-        past &= np.maximum.accumulate(known.any(axis=(0, 1))[::-1])[::-1]
+        past &= np.arange(known.shape[2]) <= np.nonzero(known)[2].max(initial=-1)
     if not whole and calendar[known.any(axis=0)].min() > 1:
         raise UserError(
             "Increments can be added up only from an origin's first period, but the earliest "

@@ -59,6 +59,9 @@ class Period:
 def read_periods(labels: Sequence[str], dates: str | None = None) -> list[Period | None]:
     """Each label's period. The labels are read together: 2010-11 may be a month or a year."""
     labels = [" ".join(label.split()) for label in labels]
+    # Ages may run 0-12, 12-24 and so on. Link ratios are headed alike, but never from 0.
+    if any(re.match(r"0 ?[-–] ?\d", label) for label in labels):
+        labels = [re.sub(r"^\d{1,3} ?[-–] ?(?=\d)", "", label) for label in labels]
     found = [_period(label) for label in labels]
     fiscal = [_fiscal(label) for label in labels]
     if sum(map(bool, fiscal)) > sum(
@@ -117,6 +120,11 @@ def _fiscal(label: str) -> Period | None:
     if found and (int(found["year"]) + 1 - int(found["next"])) % 100 == 0:
         return Period("period", int(found["year"]) * 12, 12)
     return None
+
+
+def are_events(periods: Sequence[Period]) -> bool:
+    """Whether these are the dates of events, rather than dates that stand for periods."""
+    return len({p.day for p in periods if p.kind == "date" and p.day and not p.ends_month}) > 1
 
 
 def last_month(label: str) -> int | None:

@@ -11,7 +11,14 @@ from riskbench.data import limits
 from riskbench.data.dataset import Dataset
 from riskbench.errors import UserError, listed
 from riskbench.triangles.layout import MONTHS, Layout, choose
-from riskbench.triangles.periods import Kind, Period, period_label, read_periods, step_of
+from riskbench.triangles.periods import (
+    Kind,
+    Period,
+    are_events,
+    period_label,
+    read_periods,
+    step_of,
+)
 
 
 @dataclass(frozen=True)
@@ -44,9 +51,7 @@ class Side:
 
     @property
     def daily(self) -> bool:
-        """Whether these are the dates of events, rather than dates that stand for periods."""
-        days = {period.day for period in self.periods if not period.ends_month}
-        return self.kind == "date" and len(days) > 1
+        return are_events(self.periods)
 
     def step(self) -> int:
         step = step_of([period.place for period in self.periods])

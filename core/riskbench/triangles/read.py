@@ -38,7 +38,7 @@ def from_table(dataset: Dataset, layout: Layout) -> Triangles:
 
 def laid_out(opened: Opened, layout: Layout) -> list[Block]:
     """The triangles laid out on the source's sheets, unless the layout says it is a table."""
-    if layout.shape in ("long", "payments") or layout.development:
+    if layout.shape in ("long", "payments") or layout.development or layout.paid or layout.incurred:
         return []
     return blocks_of(opened)
 

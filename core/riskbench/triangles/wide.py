@@ -165,9 +165,9 @@ def _require_every_age(block: Block) -> None:
         suspects.append(last + 1)
     if suspects:
         raise UserError(
-            f"Each column of a triangle needs its period at the top, but "
-            f'{block.grid.address(block.header, suspects[0])} holds "{names[suspects[0]]}". Correct '
-            "it, or leave the column out with source.range (--range)."
+            "Each column of a triangle needs its period at the top, but "
+            f'{block.grid.address(block.header, suspects[0])} holds "{names[suspects[0]]}". '
+            "Correct it, or leave the column out with source.range (--range)."
         )
 
 

@@ -33,7 +33,7 @@ def correlations(book: Book, _: Options) -> Iterator[Block]:
     if len(numeric) > 1:
         yield HeatMap(
             "Correlation between numbers", frame[numeric].corr().to_numpy(), rows=numeric,
-            columns=numeric, x_label="", y_label="", format=".2f", centre=0,
+            columns=numeric, x_label="", y_label="", format="z.2f", centre=0,
             caption=f"Pearson's correlation: ±1 is a straight line, 0 no linear tie.{sampled}",
         )  # fmt: skip
     names = book.roles.features[:MOST_COLUMNS]
@@ -105,7 +105,7 @@ def _table(measure: str, values: Floats, weight: Floats, codes: dict[str, Ints])
         table.sort_values(["p-value", "F"], ascending=[True, False], ignore_index=True),
         caption="Each factor alone, with numbers in ten bands. A small p-value says that the "
         "groups' means differ; for skewed claims it is only a guide.",
-        formats={"F": ",.2f", "p-value": ".4f", "Variance explained": ".2%"},
+        formats={"F": ",.2f", "p-value": ".2g", "Variance explained": ".2%"},
     )
 
 

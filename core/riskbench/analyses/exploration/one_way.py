@@ -73,10 +73,14 @@ def measures(book: Book, amount: str | None = None) -> list[Measure]:
     if amounts is not None:
         if counts is not None:
             found["severity"] = Measure(
-                "Severity", f"{amount or roles.target} per claim", amounts, counts, "Claims"
+                "Severity",
+                f"Severity ({amount or roles.target} per claim)",
+                amounts,
+                counts,
+                "Claims",
             )
         found["pure-premium"] = Measure(
-            "Pure premium", f"{amount or roles.target} per {per}", amounts, weight, exposure
+            "Pure premium", f"Pure premium (per {per})", amounts, weight, exposure
         )
         if roles.premium:
             premium = _known(book, roles.premium)
@@ -103,7 +107,8 @@ def one_ways(book: Book, options: OneWayOptions) -> Iterator[Block]:
         for measure in shown:
             ratio, half, bottom = measure.by(codes, len(labels))
             table[measure.bottom_name], table[measure.name] = bottom, ratio
-            formats[measure.name] = measure.format
+            formats[measure.name] = measure.format or _decimals(ratio)
+            formats[measure.bottom_name] = _decimals(bottom) if (bottom % 1).any() else ",.0f"
             charts.append(_chart(name, labels, measure, ratio, half, bottom))
             overall = measure.top.sum() / measure.bottom.sum()
             strength.setdefault(name, np.nansum(bottom * (ratio - overall) ** 2))
@@ -114,6 +119,12 @@ def one_ways(book: Book, options: OneWayOptions) -> Iterator[Block]:
         yield Choice(
             "Factor", {name: views[name] for name in ranked}, printed=4 if len(shown) < 2 else 2
         )
+
+
+def _decimals(values: Floats) -> str:
+    """One format for a whole column, with four figures in its largest value."""
+    largest = np.nanmax(np.abs(values), initial=0) or 1
+    return f",.{max(0, 3 - int(np.floor(np.log10(largest))))}f"
 
 
 def _chart(

@@ -48,10 +48,10 @@ def checks(triangles: Triangles, _: Options) -> Iterator[Block]:
     paid = triangles.paid
     started = np.maximum.accumulate(~np.isnan(paid)[..., ::-1], axis=2)[..., ::-1]
     oddities = {
-        "Negative cumulative values": int((paid < 0).sum()),
-        "Falls from one age to the next": int((np.diff(paid) < 0).sum()),
-        "Zeros, which count as values": int((paid == 0).sum()),
-        "Unknown cells before an origin's latest": int((started & np.isnan(paid)).sum()),
+        "Cells with a negative cumulative amount": int((paid < 0).sum()),
+        "Cells lower than at the age before, as after a recovery": int((np.diff(paid) < 0).sum()),
+        "Cells of zero, which count as known amounts": int((paid == 0).sum()),
+        "Blank cells before an origin's latest": int((started & np.isnan(paid)).sum()),
     }
     lines = [*triangles.notes, *(f"{what}: {n:,}." for what, n in oddities.items() if n)]
     if lines:
