@@ -90,15 +90,20 @@ class Cells:
 
     @cached_property
     def filled(self) -> Bools:
-        return np.asarray(pc.binary_length(self.texts).to_numpy() > 0).take(self.codes)
+        held = np.asarray(pc.binary_length(self.texts).to_numpy() > 0)
+        empty = np.flatnonzero(~held).tolist()
+        return np.asarray(self.codes != empty[0] if len(empty) == 1 else held.take(self.codes))
 
     def take(self, rows: Ints | slice) -> Self:
-        """These rows, keeping only the texts they use."""
-        codes = self.codes[rows].astype(np.intp)
+        """These rows, without the texts that only others use."""
+        codes = self.codes[rows]
+        if len(codes) <= SAMPLE:
+            kept, codes = np.unique(codes, return_inverse=True)
+            return type(self)(codes, self.texts.take(kept), self.exact[kept])
         used = np.zeros(len(self.texts), dtype=bool)
-        used[codes] = True
-        renumbered = np.cumsum(used, dtype=np.int32) - 1
-        return type(self)(renumbered.take(codes), self.texts.filter(used), self.exact[used])
+        used[codes] = True  # Blanking the other texts is quicker than renumbering many rows.
+        texts = pc.if_else(used, self.texts, "")
+        return type(self)(codes, texts, np.where(used, self.exact, np.nan))
 
     def at(self, row: int) -> str:
         return str(self.texts[self.codes[row]].as_py())
@@ -108,8 +113,9 @@ class Cells:
 
 
 def _varied(column: Texts) -> bool:
-    rows = np.random.default_rng(0).choice(len(column), SAMPLE, replace=False)
-    return len(column.take(np.sort(rows)).unique()) > 0.98 * SAMPLE
+    starts = np.random.default_rng(0).choice(len(column) // 100, SAMPLE // 100, replace=False)
+    sample = pa.chunked_array([_whole(column.slice(100 * start, 100)) for start in starts])
+    return len(sample.unique()) > 0.98 * SAMPLE
 
 
 def _whole(column: Any) -> Any:

@@ -105,6 +105,8 @@ def _reading(cells: Cells, blank: Bools, kind: ColumnType | None) -> Readings | 
     known = np.flatnonzero(~blank)
     chosen = known[:: max(1, len(known) // PROBE)]
     probe = Cells(np.arange(len(chosen)), cells.texts.take(chosen), cells.exact[chosen])
+    if matches(probe.texts, r"\D*|[A-Z]\d+").all():
+        return None
     if read_numbers(probe).either.mean() > 0.3:
         numbers = read_numbers(cells, blank)
         others = cells.texts.filter(~numbers.either & ~blank)

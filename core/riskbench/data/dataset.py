@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from riskbench.arrays import Bools, Ints
+from riskbench.arrays import Bools, Floats, Ints
 from riskbench.data.cells import folded
 from riskbench.data.source import ColumnType, Source
 from riskbench.errors import require
@@ -24,7 +24,7 @@ class Entry:
     @classmethod
     def of(cls, step: str, frame: pd.DataFrame, sign: int = 1) -> Self:
         numeric = [name for name in frame.columns if frame[name].dtype.kind == "f"]
-        return cls(step, sign * len(frame), {n: sign * float(frame[n].sum()) for n in numeric})
+        return cls(step, sign * len(frame), {n: sign * _sum(frame[n].to_numpy()) for n in numeric})
 
 
 @dataclass(frozen=True)
@@ -99,6 +99,11 @@ class Dataset:
             ledger=tuple(replace(entry, sums=renamed(entry.sums)) for entry in self.ledger),
             parents=renamed(parents),
         )
+
+
+def _sum(values: Floats) -> float:
+    total = values.sum()
+    return float(np.nansum(values) if np.isnan(total) else total)
 
 
 def closest(name: str, columns: Iterable[Any]) -> str:

@@ -50,12 +50,16 @@ def screened(dataset: Dataset, task: Task, roles: Roles, reserved: Collection[st
         wanted |= {roles.exposure} if not _unfit(frame[roles.exposure], False) else set()
     features = tuple(sorted(wanted - set(left_out)))
     for name in features:
-        if frame[name].dtype.kind == "O":
+        if frame[name].dtype.kind == "O" and _may_be_many(frame[name]):
             advice = f"Leave {name} out, or group its levels with source.derived."
             limits.within(frame[name].nunique(), limits.LEVELS, "levels in a factor", advice)
     if roles.target in features:
         raise UserError(f'"{roles.target}" is the target, so it cannot be a feature too.')
     return Screened(features, dict(sorted(left_out.items())), leaks, identifiers)
+
+
+def _may_be_many(column: "pd.Series[Any]") -> bool:
+    return type_of(column) != "factor" or len(column.cat.categories) > limits.LEVELS
 
 
 def is_identifier(column: "pd.Series[Any]") -> bool:
@@ -71,6 +75,8 @@ def is_identifier(column: "pd.Series[Any]") -> bool:
         )
         timed = suggests(name, r"age|year|month|time|period|duration|^[xt]$")
         return bool(counts and not timed and (np.diff(column) == 1).all())
+    if kind == "factor" and not named and len(column.cat.categories) <= 30:
+        return False
     distinct = column.nunique()
     if named:
         return distinct > (min(30, rows / 2) if suggests(name, POLICY) else rows / 3)

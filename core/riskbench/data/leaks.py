@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from riskbench.arrays import Bools, Floats
+from riskbench.data.cells import each
 from riskbench.data.names import sounds_like_outcome, words
 from riskbench.data.roles import Roles
 from riskbench.tasks import Task
@@ -27,9 +28,9 @@ def find_leaks(
     leaks: dict[str, str] = {}
     if target.min() == 0:
         claims = Claims(target > 0, exposure.clip(0))
-        for name in names:
-            if claims.shown_by(frame[name], sounds_like_outcome(name)):
-                leaks[name] = f"it shows which rows have {roles.target} above zero"
+        shown = each(lambda name: claims.shown_by(frame[name], sounds_like_outcome(name)), names)
+        why = f"it shows which rows have {roles.target} above zero"
+        leaks = {name: why for name, leaking in zip(names, shown, strict=True) if leaking}
     rest = [name for name in names if name not in leaks and frame[name].dtype.kind == "f"]
     leaks |= _copies(frame, rest, task, roles)
     leaks |= dict(_differences(frame, [n for n in rest if n not in leaks], roles.target))

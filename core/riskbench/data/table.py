@@ -18,6 +18,8 @@ HEAD = 300
 SUMS = r"totals?|totaux|totale|totaal|gesamt\w*|summe|somme|sum"
 TOTAL = rf"(?:grand |sub-? ?|overall )?(?:{SUMS})(?:[ :(].*)?|.+ (?:sub-?)?total:?"
 SUMMARY = rf"{TOTAL}|(?:average|mean|count|all|min|max|median):?"
+# Numbers, ISO dates, words and codes that need no parser to tell apart.
+PLAIN = re.compile(r"-?\d+(\.\d+)?|\d{4}-\d\d-\d\d|\D*|[A-Z]\d+")
 RULE = r"[-=_*+:| ]{3,}"
 
 
@@ -97,6 +99,8 @@ def unique_names(names: list[str], notes: list[str]) -> list[str]:
 
 def _values(texts: list[str]) -> Bools:
     """Which texts are numbers or dates."""
+    if all(PLAIN.fullmatch(text) for text in texts):
+        return np.array([text[-1:].isdigit() and not text[0].isalpha() for text in texts], bool)
     cells = Cells.of_values(texts)
     return np.asarray((read_numbers(cells).either | read_dates(cells.texts).either)[cells.codes])
 
