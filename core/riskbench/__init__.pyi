@@ -20,6 +20,7 @@ from .errors import listed as listed
 from .errors import require as require
 from .exporting import export as export
 from .formats import show as show
+from .formats import significant as significant
 from .intervals import ratio_interval as ratio_interval
 from .learning.bins import Bins as Bins
 from .learning.columns import Columns as Columns
@@ -27,12 +28,12 @@ from .learning.importance import importance_chart as importance_chart
 from .learning.importance import reliance_chart as reliance_chart
 from .learning.inputs import Inputs as Inputs
 from .learning.link import Link as Link
-from .learning.link import balanced_on_sample as balanced_on_sample
 from .learning.sampling import chances as chances
 from .learning.sampling import events as events
 from .learning.sampling import inner_splits as inner_splits
 from .learning.sampling import thinned as thinned
 from .learning.stopping import Learning as Learning
+from .options import NONE as NONE
 from .options import ColumnName as ColumnName
 from .options import FeatureName as FeatureName
 from .options import ModelId as ModelId

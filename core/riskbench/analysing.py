@@ -67,6 +67,7 @@ def analyse(
             if isinstance(section, Failure):
                 note = Note(section.reason, title="This analysis could not run", tone="warning")
                 section = replace(sections[id], blocks=[note], failure=section.reason)
+                control.progress(Progress(id, section.title, 1, 1, section.failure))
             sections[id] = section
             control.progress(Progress("analyses", "Analyses", done, len(jobs)))
     return {id: section for id, section in sections.items() if section.blocks}

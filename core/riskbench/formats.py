@@ -21,3 +21,10 @@ def show(value: object, spec: str = "") -> str:
     if number.is_integer() or abs(number) >= 1000 or math.isinf(number):
         return f"{number:,.0f}"
     return f"{number:#.4g}".rstrip(".")
+
+
+def significant(size: float, figures: int) -> str:
+    """A fixed format that gives numbers near `size` so many significant figures."""
+    if not (math.isfinite(size) and size > 0):
+        return ""
+    return f",.{min(12, max(0, figures - 1 - math.floor(math.log10(size))))}f"

@@ -8,6 +8,7 @@ import pandas as pd
 
 from riskbench.blocks import Table
 from riskbench.errors import listed
+from riskbench.formats import significant
 from riskbench.intervals import ratio_interval
 from riskbench.plugins.contracts import Metric
 from riskbench.plugins.registry import registry
@@ -128,13 +129,6 @@ def standings(results: "Results") -> Table:
         },
         model_column="Model",
     )
-
-
-def significant(size: float, figures: int) -> str:
-    """A fixed format that gives numbers near `size` so many significant figures."""
-    if not (math.isfinite(size) and size > 0):
-        return ""
-    return f",.{min(12, max(0, figures - 1 - math.floor(math.log10(size))))}f"
 
 
 def _decimals(width: float) -> int:

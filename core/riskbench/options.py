@@ -12,6 +12,7 @@ ColumnName = Annotated[str, Field(json_schema_extra={"choices": "columns"})]
 FeatureName = Annotated[str, Field(json_schema_extra={"choices": "features"})]
 ModelName = Annotated[str, Field(json_schema_extra={"choices": "models"})]
 ModelId = Annotated[str, Field(json_schema_extra={"choices": "learners"})]  # Entered or not.
+NONE: dict[str, Any] = {"blank": "None"}  # As `json_schema_extra`, where `None` is not "automatic".
 
 
 class Options(BaseModel):

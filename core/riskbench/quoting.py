@@ -10,10 +10,9 @@ from riskbench.arrays import Floats
 from riskbench.blocks import Block, Chart, Note, Series, Table
 from riskbench.errors import UserError, listed, require
 from riskbench.fitting import checked_rates
-from riskbench.formats import show
+from riskbench.formats import show, significant
 from riskbench.intervals import ratio_interval
-from riskbench.leaderboard import significant
-from riskbench.options import Options
+from riskbench.options import NONE, Options
 from riskbench.results import Entry, Results
 
 FEWEST_NEIGHBOURS = 200
@@ -26,7 +25,10 @@ class Quote(Options):
         json_schema_extra={"form": "risk"},
     )
     offered: float | None = Field(
-        None, title="Offered price", description="The price on offer, per unit of exposure."
+        None,
+        title="Offered price",
+        json_schema_extra=NONE,
+        description="The price on offer, per unit of exposure.",
     )
     level: float = Field(0.9, ge=0.5, le=0.99, description="The chance that the range covers.")
 

@@ -14,7 +14,7 @@ from riskbench.contenders import Contender, enter
 from riskbench.data.roles import Roles
 from riskbench.data.source import Source
 from riskbench.errors import UserError, require
-from riskbench.options import Options
+from riskbench.options import NONE, Options
 from riskbench.plugins.registry import registry
 from riskbench.splits import Validation
 from riskbench.tasks import TASKS, Task, TaskId
@@ -26,7 +26,9 @@ class Report(Options):
     author: str = Field("", description="Who prepared it.")
     commentary: str = Field("", description="Your own words, printed after the verdict.")
     paper: Literal["A4", "Letter"] = Field("A4", description="The page size.")
-    logo: Path | None = Field(None, description="A PNG or JPEG for the first page.")
+    logo: Path | None = Field(
+        None, json_schema_extra=NONE, description="A PNG or JPEG for the first page."
+    )
     omit: tuple[str, ...] = Field((), description="The ids of analyses to leave out.")
 
 

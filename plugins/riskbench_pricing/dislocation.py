@@ -8,25 +8,26 @@ import pandas as pd
 from riskbench import Block, Book, Chart, Choice, Floats, Note, Series, Table, bands, change_chart
 
 
-def dislocation(book: Book, new: Floats, model: str) -> Iterator[Block]:
+def dislocation(book: Book, new: Floats, model: str, loaded: bool) -> Iterator[Block]:
+    """A premium with no loadings is compared only at today's total, or all would seem to fall."""
     current = book.numbers(str(book.roles.premium))
     priced = np.flatnonzero(current > 0)
     if not len(priced):
         return
     new, current, weight = new[priced], current[priced], book.weight[priced]
+    neutral = new * current.sum() / new.sum()
+    new = new if loaded else neutral
     level = new.sum() / current.sum()
+    lead = f"With the book's premium changed by {level - 1:+.1%}" if loaded else "At today's total"
     left_out = f" {len(book) - len(priced):,} policies with no current premium are left out."
     yield Note(
-        f"The book's premium would change by {level - 1:+.1%}, and {np.mean(new > current):.0%} of "
-        f"policies would pay more.{left_out * (len(priced) < len(book))}",
+        f"{lead}, {np.mean(new > current):.0%} of policies would pay more."
+        + left_out * (len(priced) < len(book)),
         title="Against the current premium",
     )
-    yield change_chart(
-        "Change from the current premium", new / current - 1, weight, "Exposure", model
-    )
-    yield change_chart(
-        "Change at the same total premium", new / level / current - 1, weight, "Exposure", model
-    )
+    views = {"Change to the gross premium": new} if loaded else {}
+    for title, premium in (views | {"Change at the same total premium": neutral}).items():
+        yield change_chart(title, premium / current - 1, weight, "Exposure", model)
     losses = book.numbers(book.roles.target)[priced]
     sums = pd.DataFrame(
         {"Exposure": weight, "Losses": losses, "Current premium": current, "New premium": new}
@@ -49,8 +50,10 @@ def dislocation(book: Book, new: Floats, model: str) -> Iterator[Block]:
 def _by_segment(sums: pd.DataFrame, column: "pd.Series[float]", level: float) -> pd.DataFrame:
     codes, labels = bands(column, sums["Exposure"].to_numpy(), most=12)
     totals = sums.groupby(codes).sum().set_axis(labels)
-    totals["Change"] = totals["New premium"] / totals["Current premium"] - 1
-    totals["Change at the same total"] = (1 + totals["Change"]) / level - 1
+    ratio = totals["New premium"] / totals["Current premium"]
+    if not np.isclose(level, 1):
+        totals["Change"] = ratio - 1
+    totals["Change at the same total"] = ratio / level - 1
     totals["Current loss ratio"] = totals["Losses"] / totals["Current premium"]
     totals["New loss ratio"] = totals.pop("Losses") / totals["New premium"]
     return totals

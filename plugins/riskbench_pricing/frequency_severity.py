@@ -25,7 +25,7 @@ from riskbench import (
 
 
 class FrequencySeverityOptions(Options):
-    frequency: ModelId = Field("ridge", description="The model of claim frequency.")
+    frequency: ModelId = Field("glm", description="The model of claim frequency.")
     severity: ModelId = Field("ridge", description="The model of claim size.")
     frequency_options: dict[str, Any] = Field(
         default_factory=dict, description="Options for the frequency model."

@@ -7,7 +7,19 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, model_validator
 
-from riskbench import Block, Chart, Floats, ModelName, Note, Options, Results, Series, Table, show
+from riskbench import (
+    Block,
+    Chart,
+    Floats,
+    ModelName,
+    Note,
+    Options,
+    Results,
+    Series,
+    Table,
+    show,
+    significant,
+)
 from riskbench_pricing.dislocation import dislocation
 
 
@@ -66,11 +78,11 @@ def gross_premium(results: Results, loadings: Loadings) -> Iterator[Block]:
     net = np.sum(list(covers.values()), axis=0)
     loads = load(net, book.weight, loadings)
     gross, losses = net + sum(loads.values()), book.numbers(book.roles.target).sum()
-    loaded = f"With the loadings the gross premium is {show(gross.sum())}."
+    loaded = any(map(np.any, loads.values()))
     yield Note(
         f"{entry.label} gives a net risk premium of {show(net.sum())}, which is "
         f"{net.sum() / losses:.1%} of the book's losses of {show(losses)}. "
-        + (loaded if any(map(np.any, loads.values())) else "No loadings are set."),
+        + (f"The gross premium is {show(gross.sum())}." if loaded else "No loadings are set."),
         tone="verdict",
     )
     steps = _steps(covers, loads)
@@ -78,7 +90,7 @@ def gross_premium(results: Results, loadings: Loadings) -> Iterator[Block]:
         yield _waterfall(steps, book.weight.sum(), entry.label)
         yield _build_up(steps, book.weight.sum())
     if book.roles.premium:
-        yield from dislocation(book, gross, entry.label)
+        yield from dislocation(book, gross, entry.label, loaded)
     if loadings.per_policy:
         columns = {**covers, "Net risk premium": net, **loads, "Gross premium": gross}
         yield Table(
@@ -127,5 +139,9 @@ def _build_up(steps: pd.DataFrame, exposure: float) -> Table:
             "Share of gross": amount / amount.iloc[-1],
         }
     )
-    formats = {"Whole book": ",.0f", "Share of gross": ".1%"}
+    formats = {
+        "Whole book": ",.0f",
+        "Per unit of exposure": significant(amount.iloc[-1] / exposure, 5),
+        "Share of gross": ".1%",
+    }
     return Table("Premium build-up", frame, formats=formats, total_row=True)

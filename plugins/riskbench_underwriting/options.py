@@ -5,19 +5,30 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from riskbench import ColumnName, FeatureName, ModelId, ModelName, Options
+from riskbench import NONE, ColumnName, FeatureName, ModelId, ModelName, Options
 
 
 class Scenario(Options):
     name: str = Field(description="What the scenario is called.")
     claims: float = Field(1, ge=0, description="A multiplier on claim costs and reserves.")
     inflation: float = Field(0, gt=-1, description="Added to claims inflation, such as 0.03.")
-    feature: FeatureName | None = Field(None, description="An input to change for the models.")
-    becomes: str | None = Field(None, description="That input's new value.")
-    times: float | None = Field(None, description="Or a multiplier on that input.")
-    segment: ColumnName | None = Field(None, description="Apply it only where this column ...")
-    equals: str | None = Field(None, description="... has this value.")
-    band: int | None = Field(None, ge=1, description="Apply it only in this band; 1 is the lowest.")
+    feature: FeatureName | None = Field(
+        None, json_schema_extra=NONE, description="An input to change for the models."
+    )
+    becomes: str | None = Field(None, json_schema_extra=NONE, description="That input's new value.")
+    times: float | None = Field(
+        None, json_schema_extra=NONE, description="Or a multiplier on that input."
+    )
+    segment: ColumnName | None = Field(
+        None, json_schema_extra=NONE, description="Apply it only where this column ..."
+    )
+    equals: str | None = Field(None, json_schema_extra=NONE, description="... has this value.")
+    band: int | None = Field(
+        None,
+        json_schema_extra=NONE,
+        ge=1,
+        description="Apply it only in this band; 1 is the lowest.",
+    )
 
     @model_validator(mode="after")
     def _is_complete(self) -> Self:
@@ -33,13 +44,13 @@ class Underwriting(Options):
         None, description="Gives the claim cost. By default, the leader."
     )
     inflation: ColumnName | None = Field(
-        None, description="Each policy's claims inflation, to be modelled."
+        None, json_schema_extra=NONE, description="Each policy's claims inflation, to be modelled."
     )
     inflation_rate: float = Field(
         0, gt=-1, description="Claims inflation, where no column gives it."
     )
     case_reserve: ColumnName | None = Field(
-        None, description="Each policy's case reserve, to be modelled."
+        None, json_schema_extra=NONE, description="Each policy's case reserve, to be modelled."
     )
     learner: ModelId = Field("glm", description="The model for inflation and case reserve.")
     premium_index: float = Field(
@@ -64,10 +75,14 @@ class Underwriting(Options):
     claims_stress: float = Field(1.5, gt=0, description="The multiplier of the all-claims test.")
     scenarios: tuple[Scenario, ...] = Field((), description="Your own stress tests.")
     loss_date: ColumnName | None = Field(
-        None, description="With the next two, for a chain-ladder check."
+        None, json_schema_extra=NONE, description="With the next two, for a chain-ladder check."
     )
-    payment_date: ColumnName | None = Field(None, description="When each claim was paid.")
-    paid: ColumnName | None = Field(None, description="The amount paid so far.")
+    payment_date: ColumnName | None = Field(
+        None, json_schema_extra=NONE, description="When each claim was paid."
+    )
+    paid: ColumnName | None = Field(
+        None, json_schema_extra=NONE, description="The amount paid so far."
+    )
     per_policy: bool = Field(False, description="Also list every policy's figures.")
 
     @model_validator(mode="after")

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Exit, Option
+from typer import Argument, Option
 
 import riskbench
 from riskbench_app.cli import flags
@@ -133,7 +133,7 @@ def _carry_out(
     from riskbench_app.cli import terminal
 
     settings = flags.settings(pairs)
-    with terminal.control(workers, scheduler) as control:
+    with terminal.control(workers, scheduler) as (control, failures):
         finished = verb(
             models=models,
             settings=settings,
@@ -143,8 +143,5 @@ def _carry_out(
             control=control,
         )
     terminal.show_run(finished)
-    terminal.say(
-        f"The results are in {out}." if out else "Add --out DIR to keep the results and the report."
-    )
-    if finished.failures:
-        raise Exit(1)
+    terminal.say(f"The results are in {out}." if out else "Add --out DIR to keep the results.")
+    terminal.conclude(failures)

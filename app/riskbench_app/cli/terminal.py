@@ -2,13 +2,14 @@
 
 import sys
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 
 from rich import box, progress
 from rich.console import Console
 from rich.table import Table as Grid
 from rich.text import Text
+from typer import Exit
 
 import riskbench
 from riskbench.blocks import Table
@@ -22,8 +23,10 @@ def say(words: str) -> None:
 
 
 @contextmanager
-def control(workers: int | None = None, scheduler: str | None = None) -> Iterator[Control]:
-    """Bars on a terminal; elsewhere a line as each piece of work ends."""
+def control(
+    workers: int | None = None, scheduler: str | None = None
+) -> Iterator[tuple[Control, dict[str, str]]]:
+    """Bars on a terminal; elsewhere a line as each piece of work ends. Failures are kept."""
     console = Console(stderr=True)
     bars = progress.Progress(
         progress.TextColumn("{task.description}", markup=False),
@@ -35,8 +38,11 @@ def control(workers: int | None = None, scheduler: str | None = None) -> Iterato
         disable=not console.is_terminal,
     )
     tasks: dict[str, progress.TaskID] = {}
+    failures: dict[str, str] = {}
 
     def update(step: Progress) -> None:
+        if step.failure:
+            failures[step.name] = step.failure
         if step.name not in tasks:
             tasks[step.name] = bars.add_task(step.label)
         bars.update(tasks[step.name], completed=step.done, total=step.total)
@@ -48,7 +54,14 @@ def control(workers: int | None = None, scheduler: str | None = None) -> Iterato
         cluster = stack.enter_context(riskbench.Cluster(scheduler)) if scheduler else None
         if not bars.disable:
             stack.enter_context(bars)
-        yield Control(pool, update, cluster=cluster)
+        yield Control(pool, update, cluster=cluster), failures
+
+
+def conclude(failures: Mapping[str, str]) -> None:
+    for name, reason in failures.items():
+        say(f"Failed: {name}. {reason}")
+    if failures:
+        raise Exit(1)
 
 
 def show_run(run: Run) -> None:
@@ -58,8 +71,6 @@ def show_run(run: Run) -> None:
         say(f"Warning: {warning}")
     print(textwrap.fill(run.verdict(), 100))
     show_table(run.standings())
-    for name, reason in run.failures.items():
-        say(f"Failed: {name}. {reason}")
 
 
 def show_table(table: Table) -> None:

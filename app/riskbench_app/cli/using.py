@@ -63,9 +63,10 @@ def report(
     _check_free(out, replace)
     opened = riskbench.Project.open(project)
     study = opened.study.with_settings(flags.settings(set))
-    with terminal.control() as control:
+    with terminal.control() as (control, failures):
         riskbench.export(opened.latest(), out, study=study, control=control)
     print(out)
+    terminal.conclude(failures)
 
 
 def sample(

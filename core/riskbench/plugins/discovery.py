@@ -8,10 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
-from importlib.metadata import entry_points, version
+from importlib.metadata import EntryPoint, entry_points, version
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
-from pkgutil import resolve_name
 
 import platformdirs
 
@@ -51,7 +50,7 @@ class Plugin:
 
     def load(self) -> object:
         if self.origin != FOLDER:
-            return resolve_name(self.target)
+            return EntryPoint(self.name, self.target, "riskbench").load()
         spec = spec_from_file_location(self.module, self.target)
         assert spec is not None
         assert spec.loader is not None

@@ -29,7 +29,7 @@ def importance(results: Results, options: Options) -> Iterator[Block]:
     deviances = np.zeros((len(entries), 1 + len(names)))
     for fold in range(len(results.probes)):
         test = results.test(fold)
-        sample, weight = _sample(test, SHUFFLED_ROWS // len(results.probes), rng)
+        sample, weight = _sample(test, SHUFFLED_ROWS // len(results.probes), results.study.seed)
         donors = test.features.take(rng.integers(len(test), size=len(sample)))
         variants = [
             sample.rows(),
@@ -113,8 +113,8 @@ def _with(rows: Rows, name: str, values: "pd.api.extensions.ExtensionArray") -> 
     return replace(rows, features=features)
 
 
-def _sample(test: Train, size: int, rng: np.random.Generator) -> tuple[Train, Floats]:
+def _sample(test: Train, size: int, seed: int) -> tuple[Train, Floats]:
     """About `size` rows, favouring those with claims, and weights that undo the favour."""
     chance = chances(test, quiet_per_claim=3)
-    index, weight = thinned(test, chance * min(1, size / chance.sum()), rng)
+    index, weight = thinned(test, chance * min(1, size / chance.sum()), seed)
     return test.take(index), weight

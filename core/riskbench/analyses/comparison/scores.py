@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from riskbench.blocks import Block, Chart, Note, Series, Table
-from riskbench.leaderboard import metrics_for, significant
+from riskbench.formats import significant
+from riskbench.leaderboard import metrics_for
 from riskbench.options import Options
 from riskbench.results import Results
 from riskbench.runs import Run

@@ -1,0 +1,42 @@
+import re
+import runpy
+from pathlib import Path
+
+import pytest
+
+import riskbench
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+# Plugins and scripts rely on these. To remove one is to break API version 1.
+PUBLIC = """
+PINNED
+"""
+
+
+def test_the_public_names_are_pinned_and_all_load():
+    assert sorted(riskbench.__all__) == sorted(PUBLIC.split())
+    assert all(getattr(riskbench, name) is not None for name in riskbench.__all__)
+
+
+def test_the_page_of_options_is_up_to_date():
+    script = runpy.run_path(str(ROOT / "scripts/document_options.py"))
+    assert script["page"]() == script["PAGE"].read_text("utf-8"), "Run scripts/document_options.py"
+
+
+def test_the_example_in_the_manual_runs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (code,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text("utf-8"), re.S)
+    exec(code, names := {})
+    assert names["reopened"].verdict() == names["results"].verdict()
+    assert (tmp_path / "bonds/report.pdf").exists()
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_in_the_manual_lead_somewhere(page):
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / file if file else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
