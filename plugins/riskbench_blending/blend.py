@@ -128,9 +128,7 @@ def blend(train: Train, options: BlendOptions, context: Context) -> FittedBlend:
         paths = (weighing.sweep(weights, member) for member in range(len(weights)))
         sweeps = np.array([[merit(mix @ predicted) for mix in path] for path in paths])
     fitted = FittedBlend(members, weights, Link(train.task.family), purpose, scaling, sweeps)
-    return (
-        fitted if scaling else replace(fitted, link=balancing(fitted.predict, train, context.seed))
-    )
+    return fitted if scaling else replace(fitted, link=balancing(fitted, train))
 
 
 def _admitted(predicted: Floats, held: Train, members: Members) -> Floats:

@@ -1,7 +1,7 @@
 """The models inside a blend or stack, and what they predict for rows they did not see."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
@@ -17,7 +17,6 @@ from riskbench import (
     Link,
     Rows,
     Train,
-    balanced_on_sample,
     events,
     inner_splits,
     reliance_chart,
@@ -74,11 +73,9 @@ def held_out(train: Train, context: Context) -> tuple[Train, Floats]:
     return train.take(np.concatenate(checks)), np.hstack(predicted)
 
 
-def balancing(predict: Callable[[Rows], Floats], train: Train, seed: int) -> Link:
-    """The link whose shift brings predictions into line with the training experience."""
-    plain = Link(train.task.family)
-    link = balanced_on_sample(
-        train, lambda index: plain.scores(predict(train.rows().take(index))), seed
-    )
-    level = link.rates(plain.scores(train.mean))
-    return plain if abs(level - train.mean) <= TOLERANCE * abs(train.mean) else link
+def balancing(fitted: Fitted, train: Train) -> Link:
+    """The link whose shift brings a model's predictions into line with the training experience."""
+    plain, rates = Link(train.task.family), fitted.predict(train.rows())
+    if abs(np.average(rates, weights=train.weight) - train.mean) <= TOLERANCE * abs(train.mean):
+        return plain
+    return plain.balanced(plain.scores(rates), train.weight, train.mean)

@@ -57,7 +57,7 @@ def stack(train: Train, options: StackOptions, context: Context) -> FittedStack:
     fresh = Context(context.seed, context.threads)
     second = fresh.fit(options.model, replace(held, features=_features(members, predicted, link)))
     fitted = FittedStack(members, second, fresh.label(options.model), link)
-    return replace(fitted, link=balancing(fitted.predict, train, context.seed))
+    return replace(fitted, link=balancing(fitted, train))
 
 
 def _features(members: Members, predicted: Floats, link: Link) -> pd.DataFrame:

@@ -20,7 +20,6 @@ from riskbench import (
     Rows,
     Series,
     Train,
-    balanced_on_sample,
     chances,
     events,
     reliance_chart,
@@ -116,14 +115,10 @@ def fit_elm(train: Train, options: ElmOptions, seed: int) -> FittedElm:
         curve = _explained(folds)
         penalty = float(PENALTIES[curve.argmax()])
     weights = _newton(sample, index, weight, np.sum(folds, axis=0), penalty)
-    seen = []
-
-    def outputs(rows: Ints) -> Floats:
-        seen.append(layer.outputs(arrays, rows, weights[:-1]))
-        return seen[-1]
-
-    link, margin = balanced_on_sample(train, outputs, seed), 0.1 * np.ptp(seen[-1])
-    limits = (float(seen[-1].min() - margin), float(seen[-1].max() + margin))
+    outputs = layer.outputs(arrays, np.arange(len(train)), weights[:-1])
+    margin = 0.1 * np.ptp(outputs)
+    limits = (float(outputs.min() - margin), float(outputs.max() + margin))
+    link = Link(train.task.family).balanced(outputs, train.weight, train.mean)
     return FittedElm(layer, weights[:-1], limits, link, penalty, curve)
 
 

@@ -16,7 +16,6 @@ from riskbench import (
     Link,
     Rows,
     Train,
-    balanced_on_sample,
     chances,
     events,
 )
@@ -89,8 +88,8 @@ def plant(train: Train, options: ForestOptions, seed: int, threads: int = 1) -> 
         options.model_copy(update={"shrinkage": strength}),
         seed,
     )
-    link = balanced_on_sample(
-        train, lambda index: forest.scores(forest.excess(ground.codes.take(index, axis=1))), seed
+    link = forest.link.balanced(
+        forest.scores(forest.excess(ground.codes)), train.weight, train.mean
     )
     return replace(forest, link=link)
 

@@ -17,7 +17,6 @@ from riskbench import (
     Note,
     Rows,
     Train,
-    balanced_on_sample,
     chances,
     events,
     inner_splits,
@@ -135,8 +134,8 @@ def fit_mlp(train: Train, options: MlpOptions, seed: int) -> FittedMlp:
         runs = [Run(lesson, (learn, check), rng) for learn, check in within]
         networks, learning = _stopped_early(runs, train, index, weight, lesson)
     fitted = FittedMlp(inputs, networks, lesson.unit, Link(train.task.family), learning)
-    link = balanced_on_sample(train, lambda rows: fitted.scores(arrays, rows), seed)
-    return replace(fitted, link=link)
+    scores = fitted.scores(arrays, np.arange(len(train)))
+    return replace(fitted, link=fitted.link.balanced(scores, train.weight, train.mean))
 
 
 def _stopped_early(

@@ -1,18 +1,15 @@
 """From a score on the whole line to a rate in the task's domain."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
-from riskbench.arrays import Floats, Ints
-from riskbench.learning.sampling import thinned
+from riskbench.arrays import Floats
 from riskbench.rows import Train
 from riskbench.tasks import Family
 
 MOST_LOG, MOST_LOGIT = 200, 30  # Within these, a rate never rounds to the edge of its domain.
-SAMPLE, MOST_ERROR = 100_000, 0.0025  # Rows, and the standard error of the level they give.
 
 
 @dataclass(frozen=True)
@@ -60,20 +57,3 @@ class Link:
         if self.family == "gaussian":
             return np.ones_like(rates)
         return rates * (1 - rates) if self.family == "binomial" else rates
-
-
-def balanced_on_sample(train: Train, scores: Callable[[Ints], Floats], seed: int) -> Link:
-    """Balance a model that is slow to predict. `scores` gives those of the rows at an index.
-
-    A sample of a large book will do, unless its predictions vary too much to fix their level.
-    """
-    plain = Link(train.task.family)
-    if len(train) > SAMPLE:
-        chance = np.minimum(train.weight * SAMPLE / train.weight.sum(), 1)
-        index, weight = thinned(train, chance, seed)
-        sampled = scores(index)
-        link = plain.balanced(sampled, weight, train.mean)
-        variance = (1 - chance[index]) @ (weight * (link.rates(sampled) - train.mean)) ** 2
-        if np.sqrt(variance) <= MOST_ERROR * abs(train.mean) * weight.sum():
-            return link
-    return plain.balanced(scores(np.arange(len(train))), train.weight, train.mean)

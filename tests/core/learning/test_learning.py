@@ -16,7 +16,6 @@ from riskbench import (
     Learning,
     Link,
     Train,
-    balanced_on_sample,
     chances,
     thinned,
 )
@@ -53,15 +52,6 @@ def test_balanced_rates_are_admitted_and_average_the_mean(task, scores, mean):
     link = Link(task.family).balanced(scores, weight, mean)
     assert np.average(link.rates(scores), weights=weight) == pytest.approx(mean, rel=1e-6)
     assert task.admits(link.rates(scores * 1e6)).all()
-
-
-@pytest.mark.parametrize(("spread", "rows_scored"), [(0.3, 100_000), (2, 300_000)])
-def test_a_sample_sets_the_level_only_when_it_is_precise(spread, rows_scored):
-    scores, asked = np.random.default_rng(0).normal(0, spread, 300_000), []
-    train = table(np.full(300_000, 5), "severity", x=scores)
-    link = balanced_on_sample(train, lambda index: asked.append(index) or scores[index], 1)
-    assert link.rates(scores).mean() == pytest.approx(5, rel=0.003)
-    assert len(asked[-1]) == pytest.approx(rows_scored, rel=0.02)
 
 
 def test_thinning_keeps_every_claim_and_the_exposure():
