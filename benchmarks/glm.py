@@ -14,7 +14,17 @@ from timing import SHARED, best_of, ratio
 
 from riskbench import TASKS, Context, Train
 
-FEATURES = "Area BonusMalus Density DrivAge Region VehAge VehBrand VehGas VehPower".split()
+FEATURES = [
+    "Area",
+    "BonusMalus",
+    "Density",
+    "DrivAge",
+    "Region",
+    "VehAge",
+    "VehBrand",
+    "VehGas",
+    "VehPower",
+]
 BANDS = {"numeric": "bands", "pieces": 20, "balance": False, "thin": 0}
 TARGETS = {
     "frequency": ("ClaimNb", "Exposure"),

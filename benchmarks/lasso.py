@@ -1,4 +1,4 @@
-"""A five-fold cross-validated Poisson lasso path against glum's, on the same penalties and folds."""
+"""A five-fold Poisson lasso path against glum's, on the same penalties and folds."""
 
 import numpy as np
 import pandas as pd

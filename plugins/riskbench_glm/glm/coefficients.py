@@ -10,6 +10,7 @@ from scipy.special import chdtrc, fdtrc
 
 from riskbench import Floats
 from riskbench_glm.glm.columns import Column
+from riskbench_glm.solver.newton import solve
 
 
 @dataclass(frozen=True)
@@ -32,11 +33,11 @@ class Coefficients:
         if covariance is None:
             return cls(factors, levels, natural)
         variances = np.append(origin @ covariance @ origin, (covariance.diagonal() * scale**2)[1:])
-        wald = {}
+        wald, owners = {}, np.array(factors[1:])
         for factor in dict.fromkeys(factors[1:]):
-            own = np.flatnonzero(np.array(factors[1:]) == factor) + 1
-            precision = np.linalg.pinv(covariance[np.ix_(own, own)], hermitian=True)
-            wald[factor] = (len(own), float(estimates[own] @ precision @ estimates[own]))
+            own = np.flatnonzero(owners == factor) + 1
+            square = estimates[own] @ solve(covariance[own[:, None], own], estimates[own])
+            wald[factor] = (len(own), float(square))
         return cls(factors, levels, natural, np.sqrt(variances), wald)
 
     def frame(self, freedom: float | None = None) -> pd.DataFrame:

@@ -39,8 +39,8 @@ class Columns:
 
     @property
     def basis(self) -> Basis:
-        cells = np.concatenate([column.cells for column in self.items])
-        loads = np.concatenate([column.loads for column in self.items])
+        cells = [cell for column in self.items for cell in column.cells]
+        loads = [load for column in self.items for load in column.loads]
         starts = np.cumsum([0, *(len(column.cells) for column in self.items)])
         return sparse.csc_array((loads, cells, starts), (self.design.size, len(self.items)))
 
@@ -63,7 +63,7 @@ def _one_sided(design: Design) -> Bools:
     """The cells whose likeliest rate is zero, or whose likeliest chance is one."""
     if design.task.family in ("gaussian", "gamma"):
         return np.zeros(design.size, bool)
-    claimed = design.take(np.flatnonzero(design.rate)).crossed[0]
+    claimed = design.take(np.flatnonzero(design.rate > 0)).crossed[0]
     certain = (design.task.family == "binomial") & (claimed >= design.crossed[0] * (1 - 1e-12))
     return np.asarray((claimed <= 0) | certain)
 

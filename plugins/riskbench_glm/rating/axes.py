@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from riskbench import Floats, Ints, Rows, listed
-from riskbench_glm.solver.kernels import count_reached, frozen, tally
+from riskbench_glm.solver.kernels import count_reached, frozen, look_up, tally
 
 MISSING, UNSEEN = "(missing)", "(any other)"
 
@@ -62,7 +62,7 @@ class Axis:
         homes = {level: cell for cell, group in enumerate(self.groups) for level in group}
         spare = self.spare
         cells = [*(homes.get(level, spare) for level in factor.categories.tolist()), spare]
-        return np.array(cells, np.int32).take(factor.codes), None
+        return look_up(np.array(cells, np.int32), factor.codes.astype(np.int32)), None
 
     def place(self, numbers: Floats) -> tuple[Ints, Floats | None]:
         inner = np.array(self.points[1:-1] if self.slides else self.points)

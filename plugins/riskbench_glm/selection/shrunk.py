@@ -76,7 +76,7 @@ class Shrunk(Rated):
         factors, levels = self.estimates.factors, self.estimates.levels
         series = [
             Series(
-                f"{factors[k]} {levels[k]}".removesuffix(" per unit"),
+                f"{factors[k]}: {levels[k]}".removesuffix(": per unit"),
                 self.path.x,
                 self.traces[:, k],
             )

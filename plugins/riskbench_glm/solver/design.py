@@ -92,6 +92,10 @@ class Design:
         # A missing number has its grid's last cell, and slides none of the way to one more.
         half = kernels.gram(self.codes, self.shares, weight, self.size + 1)[:-1, :-1]
         whole = np.asarray(half + half.T)
+        if steps := self.slots[len(self.shares) :]:
+            whole[steps[-1], steps[-1]] /= 2
+            for own in steps:
+                np.fill_diagonal(whole[own, own], whole[own, steps[-1]].sum(axis=1))
         if self.spans:
             whole[0] = whole[:, 0] = whole[self.spans[0]].sum(axis=0)
         whole[0, 0] = weight.sum()
@@ -107,12 +111,12 @@ class Design:
         return pack(self.codes, self.slots, len(self.shares), self.size)
 
     def _pass(self, values: Floats, filled: Floats) -> tuple[float, Floats]:
-        codes, unpack = self._packed
+        codes, spread, gather = self._packed
         family, power = kernels.FAMILIES.index(self.task.family), float(self.task.power)
         loss, gradient = kernels.sweep(
-            codes, self.shares, unpack @ values, family, power, self.rate, self.weight, filled
+            codes, self.shares, spread @ values, family, power, self.rate, self.weight, filled
         )
-        return loss, gradient @ unpack
+        return loss, gather @ gradient
 
 
 class ByRow(NamedTuple):
@@ -122,9 +126,14 @@ class ByRow(NamedTuple):
 
 
 def variance(task: Task, mean: Floats) -> Floats:
-    return mean * (1 - mean) if task.family == "binomial" else mean**task.power
+    return mean * (1 - mean) if task.family == "binomial" else _power(mean, task.power)
 
 
 def information(task: Task, mean: Floats) -> Floats:
     """Fisher's weight: the expected curvature of a unit of weight."""
-    return mean ** (2 - task.power) if task.per_unit else variance(task, mean)
+    return _power(mean, 2 - task.power) if task.per_unit else variance(task, mean)
+
+
+def _power(mean: Floats, power: float) -> Floats:
+    """The usual Tweedie's has a short cut that NumPy does not take."""
+    return mean * np.sqrt(mean) if power == 1.5 else mean**power

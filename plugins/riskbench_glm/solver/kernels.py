@@ -20,7 +20,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 
 def compiled(function: F) -> F:
-    jit = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"})
+    jit = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract", "reassoc"})
     return cast(F, jit(function))
 
 
@@ -38,6 +38,14 @@ def tally(cells: Ints, amounts: Floats, size: int) -> Floats:
     for i in range(len(cells)):
         sums[i & 3, np.uint64(cells[i] + 1)] += amounts[i]
     return sums[0, 1:] + sums[1, 1:] + sums[2, 1:] + sums[3, 1:]
+
+
+@compiled
+def look_up(table: Ints, codes: Ints) -> Ints:
+    """As `take`, but in place, with no conversion of the codes to 64 bits."""
+    for i in range(len(codes)):
+        codes[i] = table[codes[i]]
+    return codes
 
 
 @compiled
@@ -127,36 +135,57 @@ def sweep(
 
 @compiled
 def gram(codes: Ints, shares: Floats, weight: Floats, size: int) -> Floats:
-    """Half of X'WX: adding its transpose gives the whole."""
-    sliding, terms, one = np.uint64(len(shares)), np.uint64(len(codes)), np.uint64(1)
-    half, cells, moved = np.zeros((size, size)), np.empty(terms, np.uint64), np.empty(sliding)
-    for i in range(len(weight)):
-        w = weight[i]
-        for a in range(terms):
-            cells[a] = codes[a, i]
-        for a in range(sliding):
-            moved[a] = shares[a, i]
-        for a in range(sliding):
-            cell, far = cells[a], w * moved[a]
-            near, beyond = w - far, cell + one
-            half[cell, cell] += near * (1 - moved[a]) / 2
-            half[cell, beyond] += near * moved[a]
-            half[beyond, beyond] += far * moved[a] / 2
-            for b in range(a + one, sliding):
-                other, share = cells[b], moved[b]
-                half[cell, other] += near * (1 - share)
-                half[cell, other + one] += near * share
-                half[beyond, other] += far * (1 - share)
-                half[beyond, other + one] += far * share
-            for b in range(sliding, terms):
-                half[cell, cells[b]] += near
-                half[beyond, cells[b]] += far
-        for a in range(sliding, terms):
-            cell = cells[a]
-            half[cell, cell] += w / 2
-            for b in range(a + one, terms):
-                half[cell, cells[b]] += w
+    """Half of X'WX: adding its transpose gives the whole.
+
+    It leaves out the diagonal of terms that do not slide, save the last: the rest imply it.
+    """
+    half = np.zeros((size, size))
+    for first in range(0, len(weight), 2 * RUN):
+        run = slice(first, first + 2 * RUN)
+        for a in range(len(shares)):
+            _cross_sliding(half, codes, shares, a, run, weight[run])
+        for a in range(len(shares), len(codes)):
+            _cross(half, codes[a, run], weight[run], codes, min(a + 1, len(codes) - 1), run)
     return half
+
+
+@compiled
+def _cross(half: Floats, cell: Ints, w: Floats, codes: Ints, start: int, run: slice) -> None:
+    """One term against those from `start` on. Three at a time share the loads of the first."""
+    for b in range(start, len(codes) - 2, 3):
+        p, q, r = codes[b, run], codes[b + 1, run], codes[b + 2, run]
+        for i in range(len(w)):
+            row, amount = cell[i], w[i]
+            half[row, p[i]] += amount
+            half[row, q[i]] += amount
+            half[row, r[i]] += amount
+    for b in range(len(codes) - (len(codes) - start) % 3, len(codes)):
+        p = codes[b, run]
+        for i in range(len(w)):
+            half[cell[i], p[i]] += w[i]
+
+
+@compiled
+def _cross_sliding(
+    half: Floats, codes: Ints, shares: Floats, a: int, run: slice, w: Floats
+) -> None:
+    """A sliding term against itself, which is halved, and against all later terms."""
+    cell, share, one = codes[a, run], shares[a, run], np.uint64(1)
+    for b in range(a, len(shares)):
+        other, moved, part = codes[b, run], shares[b, run], 0.5 if b == a else 1.0
+        for i in range(len(w)):
+            row, column, t = cell[i], other[i], moved[i]
+            near, far = part * w[i] * (1 - share[i]), part * w[i] * share[i]
+            half[row, column] += near * (1 - t)
+            half[row, column + one] += near * t
+            half[row + one, column] += far * (1 - t)
+            half[row + one, column + one] += far * t
+    for b in range(len(shares), len(codes)):
+        other = codes[b, run]
+        for i in range(len(w)):
+            row, column, far = cell[i], other[i], w[i] * share[i]
+            half[row, column] += w[i] - far
+            half[row + one, column] += far
 
 
 @compiled

@@ -53,7 +53,7 @@ def _minus_twice_log_likelihood(design: Design, deviance: float) -> float | None
         case "binomial":
             return deviance
         case "poisson":
-            counts = (y * w)[y > 0]
+            counts = y[claimed := np.flatnonzero(y > 0)] * w[claimed]
             return deviance - 2 * float(
                 np.sum(xlogy(counts, counts) - counts - gammaln(counts + 1))
             )
@@ -75,7 +75,7 @@ def claims_in(train: Train) -> float:
             return float(train.weight.sum())
         case "binomial":
             return len(train) * min(train.mean, 1 - train.mean)
-    return int(np.count_nonzero(train.rate))
+    return int(np.count_nonzero(train.rate > 0))
 
 
 def effective_claims(train: Train) -> float:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
+from scipy.linalg import lapack
 
 from riskbench import Bools, Floats
 from riskbench_glm.rating.links import link
@@ -57,8 +57,12 @@ class Solution:
 
 def solve(matrix: Floats, right: Floats) -> Floats:
     """For a matrix that is positive definite, or would be but for rounding."""
-    steadied = matrix + np.diag(1e-13 * matrix.diagonal() + 1e-300)
-    return np.asarray(cho_solve(cho_factor(steadied, check_finite=False), right))
+    steadied = matrix.copy()
+    steadied.flat[:: len(matrix) + 1] += 1e-13 * matrix.diagonal() + 1e-300
+    _, found, failed = lapack.dposv(steadied.T, right, lower=True, overwrite_a=True)
+    if failed:
+        raise np.linalg.LinAlgError("The columns are too nearly alike to be told apart.")
+    return np.asarray(found)
 
 
 def project(gram: Floats, basis: Basis) -> Floats:
@@ -97,8 +101,9 @@ def minimise(
     penalty = penalty or Penalty(np.zeros(basis.shape[1]))
     now = start or at_mean(design, basis)
     stop, promised, age = tolerance * design.noise, np.inf, 0
+    gradient = now.gradient @ basis
     for _ in range(100):
-        at, hessian, gradient = now.coefficients, now.hessian, now.gradient @ basis
+        at, hessian = now.coefficients, now.hessian
         move = penalty.step(hessian, gradient, at, stop)
         before, promised = promised, float(move @ hessian @ move + penalty.ridge @ move**2)
         if promised < stop:
@@ -115,7 +120,8 @@ def minimise(
             move = move / 2
         else:
             break
-        hessian = _updated(hessian, move, slopes @ basis - gradient)
+        last, gradient = gradient, slopes @ basis
+        hessian = _updated(hessian, move, gradient - last)
         now, age = Solution(at + move, values, loss, slopes, hessian), age + 1
     return replace(now, converged=False)
 
@@ -125,11 +131,14 @@ def _updated(hessian: Floats, move: Floats, change: Floats) -> Floats:
     if not move @ change > 1e-3 * (move @ expected) > 0:
         return hessian
     gained, lost = change / np.sqrt(move @ change), expected / np.sqrt(move @ expected)
-    return hessian + np.outer(gained, gained) - np.outer(lost, lost)
+    return np.asarray(hessian + np.array([gained, -lost]).T @ np.array([gained, lost]))
 
 
 def independent(gram: Floats) -> Bools:
     """The columns that are not combinations of earlier ones, by a Cholesky that skips the rest."""
+    root, failed = lapack.dpotrf(gram)
+    if not failed and (root.diagonal() ** 2 > 1e-9 * gram.diagonal()).all():
+        return np.ones(len(gram), bool)
     root, kept = np.zeros_like(gram), np.zeros(len(gram), bool)
     for j in range(len(gram)):
         left = gram[j:, j] - root[j:, :j] @ root[j, :j]

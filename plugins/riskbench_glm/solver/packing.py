@@ -1,5 +1,6 @@
 """Joins small tables into larger ones, so that a pass makes fewer look-ups for each row."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,7 +13,7 @@ MOST_JOINED, ALL_JOINED = (
     10_000,
     50_000,
 )  # Cells in one joined table, and in all: codes are 16 bits.
-Packed = tuple[Ints, Any]  # The codes, and the matrix from effects by cell to those they index.
+Packed = tuple[Ints, Any, Any]  # The codes, the matrix from cells to their targets, and back.
 
 
 def pack(codes: Ints, slots: Sequence[slice], sliding: int, size: int) -> Packed:
@@ -24,7 +25,7 @@ def pack(codes: Ints, slots: Sequence[slice], sliding: int, size: int) -> Packed
     rows, cells, first = [np.arange(1, size)], [np.arange(1, size)], size + 1
     for joined, group in zip(packed[sliding:], groups, strict=True):
         shape = [slots[k].stop - slots[k].start for k in group]
-        own = first + np.arange(np.prod(shape, dtype=int))
+        own = first + np.arange(math.prod(shape))
         for k, width, within in zip(group, shape, np.indices(shape), strict=True):
             joined *= width
             joined += codes[k] - slots[k].start
@@ -36,14 +37,15 @@ def pack(codes: Ints, slots: Sequence[slice], sliding: int, size: int) -> Packed
         joined += first
         first += len(own)
     at = np.concatenate(rows), np.concatenate(cells)
-    return packed, sparse.coo_array((np.ones(len(at[0])), at), (first, size)).tocsr()
+    spread = sparse.coo_array((np.ones(len(at[0])), at), (first, size)).tocsr()
+    return packed, spread, spread.T
 
 
 def _groups(widths: dict[int, int], room: int) -> list[list[int]]:
     """Widest first, each into the first group that has room."""
     groups: list[list[int]] = [[]]
     for k in sorted(widths, key=lambda k: -widths[k]):
-        fits = (g for g in groups if not g or widths[k] * np.prod([widths[j] for j in g]) <= room)
+        fits = (g for g in groups if not g or widths[k] * math.prod(widths[j] for j in g) <= room)
         if (group := next(fits, None)) is None:
             groups.append([k])
         else:

@@ -17,9 +17,9 @@ from riskbench_glm.tariff.options import TariffOptions
 from riskbench_glm.tariff.smoothing import Smooth, smooth
 
 ALL_BANDS = 900  # Shared among the features, when there are very many.
-# The false tables to be expected from noise: hardly any until one is found, since a book with one
-# interaction tends to have more, and smoothing makes a false one cheap.
-FIRST_CHANCE, LATER_CHANCE = 0.02, 3.0
+# The false tables that noise may give, by the number found so far: hardly any at first, but a book
+# with several interactions tends to have more, and smoothing makes a false one cheap.
+CHANCES = (0.02, 0.1, 0.5, 2, 3, 3, 3, 3)
 
 
 def fit_tariff(train: Train, options: TariffOptions) -> Rated:
@@ -84,7 +84,7 @@ def _two_way_tables(
     tables: list[Grid] = []
     if options.tables:
         for pair in ranked_pairs(design, axes, fit.residuals, free[:MOST_CROSSED]):
-            if pair.chance < (LATER_CHANCE if tables else FIRST_CHANCE):
+            if pair.chance < CHANCES[len(tables)]:
                 tables.append(two_way(pair, axes, weights, cells))
             if len(tables) == options.tables:
                 break

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
-from books import policies, train_on
 from hypothesis import given
 from hypothesis import strategies as st
 
+from books import policies, train_on
 from riskbench import TASKS, Context
 from riskbench_glm.rating.axes import Axis
 from riskbench_glm.solver.design import Design

@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from books import FEATURES, ROLES, policies, train_on
 
 import riskbench
+from books import FEATURES, ROLES, policies, train_on
 from riskbench import TASKS, Context
 from riskbench.samples.motor import simulate
 from riskbench_glm.analyses.interactions import CHANCE, search

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 import pytest
-from books import policies, train_on
 
+from books import policies, train_on
 from riskbench import Context, Rows, UserError
 from riskbench_glm.glm.options import GlmOptions
 

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 import pytest
-from books import ROLES, policies, train_on
 
+from books import ROLES, policies, train_on
 from riskbench import TASKS, Context, UserError, storage
 from riskbench_glm.models import MODELS
 

@@ -5,12 +5,12 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 import pytest
-from books import policies, train_on
 from sklearn.decomposition import PCA
 from sklearn.linear_model import ElasticNet, LinearRegression, PoissonRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from books import policies, train_on
 from riskbench import Context, UserError
 
 

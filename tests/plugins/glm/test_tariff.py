@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from books import FEATURES, ROLES, policies, train_on
 
 import riskbench
+from books import FEATURES, ROLES, policies, train_on
 from riskbench import Context, Rows, UserError
 
 
