@@ -28,7 +28,10 @@ NO_PRIOR = (
 
 class PriorOptions(Averaging):
     loss_ratio: float | None = Field(
-        None, gt=0, description="The expected ultimate per unit of premium, such as 0.65."
+        None,
+        gt=0,
+        description="The expected ultimate per unit of premium, such as 0.65.",
+        json_schema_extra={"blank": "None"},
     )
 
 

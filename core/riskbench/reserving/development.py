@@ -19,7 +19,10 @@ class Averaging(Options):
         "volume", description="Factors as sum over sum, or as the mean of the link ratios."
     )
     latest: int | None = Field(
-        None, ge=1, description="Use only so many of the latest link ratios at each age."
+        None,
+        ge=1,
+        description="Use only so many of the latest link ratios at each age.",
+        json_schema_extra={"blank": "All"},
     )
     drop_extremes: bool = Field(
         False, description="Leave out each age's highest and lowest ratio, where it has three."
