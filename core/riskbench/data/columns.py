@@ -54,6 +54,7 @@ def type_columns(
 
     found = dict(zip(columns, each(judged, columns), strict=True))
     typed = Typed()
+    distinct = {}
     for name, cells in columns.items():
         blank, reading = found[name]
         if reading is None:
@@ -65,13 +66,13 @@ def type_columns(
             proved = {other.mark for _, other in found.values() if other and other.mark}
             mark = _settled(name, cells, reading, key, proved, lines, separator)
         values = reading.under(mark)
-        typed.columns[name] = (values.astype("M8[s]") if key == "dates" else values).take(
-            cells.codes
-        )
+        distinct[name] = values.astype("M8[s]") if key == "dates" else values
         if (stray := pd.isna(values) & ~blank).any():
             typed.strays[name] = _categorical(cells, pc.if_else(stray, cells.texts, None))
         if isinstance(reading, Readings) and reading.unit:
             typed.notes.append(f'{name} was read as numbers, without its unit "{reading.unit}".')
+    spread = each(lambda name: distinct[name].take(columns[name].codes), distinct)
+    typed.columns |= dict(zip(distinct, spread, strict=True))
     return typed
 
 

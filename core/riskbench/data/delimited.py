@@ -43,7 +43,7 @@ def decode(data: bytes, encoding: str | None, name: str) -> str:
 
 
 def split(text: str, separator: str | None) -> Grid:
-    text = text.removeprefix("\ufeff")
+    text = text.removeprefix("\ufeff") or "\n"
     if declared := re.match(r'"?sep=([ -~\t])"?[^\w\r\n]*(?=[\r\n])', text, re.IGNORECASE):
         text, separator = text[declared.end() :], separator or declared[1]
     head = QUOTED.sub("x", text[:HEAD]).splitlines()[:500]
@@ -73,8 +73,9 @@ def _separator(lines: list[str]) -> str:
 
 def _grid(text: str, separator: str, width: int) -> Grid:
     _check_width(width)
-    # A last line that only an unclosed quote can swallow.
-    data = f"{text}\n{separator * (width - 1)}\n".encode(errors="replace")
+    data = text.encode(errors="replace")
+    if quoted := b'"' in data:  # Add a last line that only an unclosed quote can swallow.
+        data += f"\n{separator * (width - 1)}\n".encode()
     if len(data) > limits.ROWS:
         limits.within(data.count(b"\n"), limits.ROWS, "rows", "Take a sample of them.")
     try:
@@ -89,8 +90,8 @@ def _grid(text: str, separator: str, width: int) -> Grid:
         _check_width(int(widths.max()))
         columns = _merged(columns, rows, len(widths))
     cells = each(Cells.of_texts, columns)
-    lines = _lines(columns, len(widths)) if b'"' in data else np.arange(1, len(widths) + 1)
-    if any(column.at(-1) for column in cells):
+    lines = _lines(columns, len(widths)) if quoted else np.arange(1, len(widths) + 1)
+    if quoted and any(column.at(-1) for column in cells):
         raise UserError(f"A quotation mark on line {lines[-1]} is never closed. Correct the file.")
     return Grid(cells, lines, separator=separator, widths=widths)
 

@@ -4,6 +4,7 @@ import hashlib
 import io
 import re
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -127,7 +128,9 @@ class Opened:
 
     @cached_property
     def _text(self) -> Grid:
-        return self.text_grid()
+        with ThreadPoolExecutor(1) as pool:  # Hashing need not wait for parsing.
+            pool.submit(lambda _: self.digest, self.data)
+            return self.text_grid()
 
     def text_grid(self, most: int | None = None) -> Grid:
         """Delimited text as cells: all of it, or the whole lines among its first characters."""
