@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QEvent, QMimeData, QSize, QUrl
+from PySide6.QtCore import QEvent, QMimeData, QSize, Qt, QUrl
 from PySide6.QtGui import (
     QCloseEvent,
     QDesktopServices,
@@ -27,7 +27,7 @@ from riskbench_app.window.preparing import prepare
 from riskbench_app.window.start import StartPage
 from riskbench_app.window.style import apply_theme, system_is_dark
 from riskbench_app.window.toast import Buttons, Toast
-from riskbench_app.window.widgets import discard
+from riskbench_app.window.widgets import discard, reading_order
 
 if TYPE_CHECKING:
     from riskbench_app.window.state.workbench import Workbench
@@ -80,7 +80,10 @@ class Window(QMainWindow):
         self._refresh()
 
     def show_work(self) -> None:
-        self._stack.setCurrentWidget(self.workspace or self.start)
+        page = self.workspace or self.start
+        if page is not self._stack.currentWidget():
+            self._stack.setCurrentWidget(page)
+            self._stack.setFocus()
 
     def show_plugins(self) -> None:
         def show(_: None) -> None:
@@ -149,6 +152,17 @@ class Window(QMainWindow):
             self.preferences.set("geometry", self.saveGeometry())
             self.files.close()
             post().collect_garbage(here=False)
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        """Qt's own order is the one in which controls were made."""
+        controls, now = list(reading_order(self._stack)), self.focusWidget()
+        if not forward:
+            controls.reverse()
+        place = controls.index(now) + 1 if now in controls else 0
+        why = Qt.FocusReason.TabFocusReason if forward else Qt.FocusReason.BacktabFocusReason
+        if controls:
+            controls[place % len(controls)].setFocus(why)
+        return True
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow() and self.bench:

@@ -2,7 +2,8 @@
 
 import html
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cmp_to_key
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import (
@@ -115,6 +116,22 @@ def scrolled(layout: QLayout) -> QScrollArea:
     area.setWidget(inner)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     return area
+
+
+def reading_order(widget: QWidget) -> Iterator[QWidget]:
+    """The controls in view that Tab can reach, as they are laid out."""
+    if not (widget.isVisible() and widget.isEnabled()):
+        return
+    if widget.focusPolicy() & Qt.FocusPolicy.TabFocus and not widget.focusProxy():
+        yield widget
+    children = [c for c in widget.children() if isinstance(c, QWidget) and not c.isWindow()]
+    for child in sorted(filter(QWidget.isVisible, children), key=cmp_to_key(_apart)):
+        yield from reading_order(child)
+
+
+def _apart(a: QWidget, b: QWidget) -> int:
+    beside = a.y() < b.y() + b.height() and b.y() < a.y() + a.height()
+    return a.x() - b.x() if beside else a.y() - b.y()
 
 
 def discard(widget: QWidget) -> None:

@@ -74,7 +74,6 @@ class Workspace(QWidget):
             page = self.pages[step] = PAGES[step](self.host)
             self._stack.addWidget(page)
             self._links.insertWidget(self._links.indexOf(self.steps[step]) + 1, page.contents, 100)
-            QWidget.setTabOrder(self.steps[step], page.contents)
             if width := self._window.preferences.get(f"panels/{step}"):
                 page.setSizes([1, int(width)])
             page.splitterMoved.connect(

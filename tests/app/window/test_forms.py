@@ -4,6 +4,7 @@ from typing import Literal
 import pytest
 from pydantic import Field
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QPushButton
 
 from riskbench import ColumnName, FeatureName, Options, ReservingStudy, Study, UserError
 from riskbench.plugins.registry import registry
@@ -80,7 +81,7 @@ def test_rows_are_added_and_removed(form, qtbot):
     assert form.group.errors["shocks"].text() == "Row 1, name: this needs a value."
     enter(qtbot, row.editors["name"], "Hail")
     assert form.committed == [{"shocks": [{"name": "Hail", "size": 2}]}]
-    shocks.rows[row].layout().itemAt(1).widget().click()
+    shocks.rows[row].findChild(QPushButton).click()
     assert form.committed[-1] == {}
 
 

@@ -82,7 +82,9 @@ class Several(Editor):
         super().__init__()
         self._choices, self._blank = dict(choices), blank
         self._chosen: list[Any] = []
-        self.list, self._summary, menu = QListWidget(), QPushButton(), QMenu(self)
+        self.list, self._summary = QListWidget(), QPushButton()
+        self._holds(self._summary)
+        menu = QMenu(self._summary)
         holder = QWidgetAction(menu)
         holder.setDefaultWidget(self.list)
         menu.addAction(holder)
@@ -91,7 +93,6 @@ class Several(Editor):
         self._summary.setMenu(menu)
         self._summary.setProperty("role", "field")
         self._summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self._holds(self._summary)
 
     def value(self) -> list[Any]:
         return list(self._chosen)

@@ -47,13 +47,8 @@ class HistoryPage(Page):
         first, second = (runs[place] for place in self._places)
         titles = [f"Run {place % len(runs) + 1}" for place in self._places]
         changes = differences(first, second, titles)
-        return frame(
-            column(
-                Grid(map(self._side, (0, 1)), 460, 2, 14),
-                view_of(changes, self.setting()),
-                spacing=14,
-            )
-        )
+        sides = Grid(map(self._side, (0, 1)), 460, 2, 14)
+        return frame(column(view_of(changes, self.setting()), sides, spacing=14))
 
     def _side(self, side: int) -> QWidget:
         runs = self.bench.runs

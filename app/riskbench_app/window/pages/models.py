@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QLabel, QWidget
 
 from riskbench.errors import UserError
@@ -28,6 +29,8 @@ class ModelCard(Tile):
         self.box.setAccessibleName(f"Enter {card.label}")
         self._mark.setFixedSize(16, 16)
         head = wide(row(self.box, label(card.label, "strong"), self._mark, spacing=2), 1)
+        for part in (self.box, self._mark):
+            head.setAlignment(part, Qt.AlignmentFlag.AlignTop)
         lines = column(head, label(card.summary, "help"), None, self._state, spacing=5, margins=12)
         super().__init__(lines, card.label)
 
@@ -102,6 +105,14 @@ class ModelsPage(Page):
             self.selected = next(tunable, next(iter(cards), ""))
         judged = study.validation.describe(study.roles.group) if isinstance(study, Study) else ""
         self.banner.keep(partial(self._heading, entrants, judged), judged, str(entrants.problem))
+        if card := cards.get(self.selected):
+            build = partial(self._panel, card)
+            form = self.panel.keep(build, card.name, card.options).findChild(Form)
+            rivals = {name: text for name, text in names["models"].items() if name != card.name}
+            others = {c.name: c.label for c in cards.values() if c is not card}
+            form.put(entrants.options(card.name), {**names, "models": rivals | others})
+        if self.yields():
+            return
         self.body.keep(partial(self._grid, cards), tuple(cards))
         labels = [c.label for c in entrants.contenders.values()] or [
             cards[name].label for name in entrants.entries
@@ -109,12 +120,6 @@ class ModelsPage(Page):
         palette = Palette(labels, self.host.theme)
         for name, tile in self.tiles.items():
             tile.refresh(cards[name], len(entrants.options(name)), palette, name == self.selected)
-        if not self.yields() and (card := cards.get(self.selected)):
-            build = partial(self._panel, card)
-            form = self.panel.keep(build, card.name, card.options).findChild(Form)
-            rivals = {name: text for name, text in names["models"].items() if name != card.name}
-            others = {c.name: c.label for c in cards.values() if c is not card}
-            form.put(entrants.options(card.name), {**names, "models": rivals | others})
 
     def _heading(self, entrants: Entrants, judged: str) -> QWidget | None:
         if entrants.problem:

@@ -105,7 +105,7 @@ def _card(
     head = column(wide(row(label(block.title, "heading"), *tools, spacing=2), 0), spacing=1)
     if block.caption:
         head.addWidget(label(block.caption, "help"))
-    return frame(column(head, view, None, spacing=10, margins=(18, 12, 18, 14)), "card")
+    return frame(wide(column(head, view, spacing=10, margins=(18, 12, 18, 14)), 1), "card")
 
 
 class ChoiceView(QWidget):
@@ -122,7 +122,7 @@ class ChoiceView(QWidget):
         combo = Combo()
         combo.setAccessibleName(choice.label)
         combo.addItems(list(choice.views))
-        combo.setMinimumContentsLength(min(36, max([8, *map(len, choice.views)])))
+        combo.setMinimumContentsLength(min(60, max([8, *map(len, choice.views)])))
         combo.setMinimumWidth(90)
         combo.setCurrentIndex(max(0, combo.findText(self._setting.chosen.get(choice.label, ""))))
         combo.currentTextChanged.connect(partial(self._show, choice, depth))

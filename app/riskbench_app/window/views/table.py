@@ -98,8 +98,9 @@ class TableView(QTableView):
         for place, header in enumerate(cells.headers):
             texts = [*header.split(), header[: len(header) * 3 // 5]]
             texts += sorted((cells.text(n, place) for n in (*rows[:30], -1) if rows), key=len)[-3:]
-            marked = 24 * (header == cells.table.model_column)
-            self._widths.append(max(map(metrics.horizontalAdvance, texts)) + PADDING + marked)
+            self._widths.append(
+                max(map(metrics.horizontalAdvance, texts)) + PADDING + self._mark(place)
+            )
         for place in range(cells.rowCount() if cells.table.actions else 0):
             if place < 5 * FEW_ROWS and (actions := cells.actions(place)):
                 links = [button(a.label, lambda a=a: self.acted.emit(a), "link") for a in actions]  # type: ignore[misc]
@@ -108,14 +109,25 @@ class TableView(QTableView):
                 self._widths[last] = max(self._widths[last], holder.sizeHint().width() + 16)
         self._fit()
 
+    def _height(self, row: int, column: int) -> int:
+        room = self.columnWidth(column) - PADDING - self._mark(column)
+        text, wrap = self.cells.text(row, column), Qt.TextFlag.TextWordWrap
+        return max(
+            ROW_HEIGHT, self.fontMetrics().boundingRect(0, 0, room, 0, wrap, text).height() + 14
+        )
+
+    def _mark(self, column: int) -> int:
+        """The room that a model's colour takes."""
+        return 24 * (self.cells.headers[column] == self.cells.table.model_column != "")
+
     def _fit(self) -> None:
         """Share out spare width, or take what is lacking from columns of long text."""
         cells, room, metrics = self.cells, self.viewport().width(), QFontMetrics(self.cells.bold)
-        widths = list(self._widths)
+        widths, narrowest = list(self._widths), WIDEST // (2 if self.wordWrap() else 3)
         if long := [n for n in range(cells.table.frame.shape[1]) if widths[n] > WIDEST / 2.5]:
             left = room - sum(widths) + sum(widths[n] for n in long)
             for rank, n in enumerate(sorted(long, key=widths.__getitem__)):
-                widths[n] = min(widths[n], max(WIDEST // 3, left // (len(long) - rank)))
+                widths[n] = min(widths[n], max(narrowest, left // (len(long) - rank)))
                 left -= widths[n]
         headers = [metrics.horizontalAdvance(header) + PADDING for header in cells.headers]
         if sum(map(max, widths, headers)) <= room:
@@ -127,7 +139,7 @@ class TableView(QTableView):
         self.horizontalHeader().setFixedHeight(46 if wrapped else 32)
         if long and self.wordWrap():
             for place in range(cells.rowCount()):
-                self.setRowHeight(place, max(ROW_HEIGHT, self.sizeHintForRow(place) + 12))
+                self.setRowHeight(place, max(self._height(place, n) for n in long))
         rows = sum(map(self.rowHeight, range(min(cells.rowCount(), self._most_rows))))
         bar = 11 * (sum(widths) > room)
         self.setFixedHeight(self.horizontalHeader().height() + rows + bar)
