@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from riskbench import ColumnName, ModelName, Options
+from riskbench import ColumnName, ModelId, ModelName, Options
 
 
 class MemberOptions(Options):
@@ -50,6 +50,6 @@ class BlendOptions(MemberOptions):
 
 
 class StackOptions(MemberOptions):
-    model: ModelName = Field(
+    model: ModelId = Field(
         "ridge", title="Second model", description="The model fitted to the members' predictions."
     )

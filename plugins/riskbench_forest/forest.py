@@ -88,9 +88,8 @@ def plant(train: Train, options: ForestOptions, seed: int, threads: int = 1) -> 
         options.model_copy(update={"shrinkage": strength}),
         seed,
     )
-    link = forest.link.balanced(
-        forest.scores(forest.excess(ground.codes)), train.weight, train.mean
-    )
+    scores = forest.scores(forest.excess(ground.codes))
+    link = forest.link.balanced(scores, train.weight, train.mean)
     return replace(forest, link=link)
 
 

@@ -1,6 +1,7 @@
 """A tree's splits in words."""
 
 from collections.abc import Callable, Iterator
+from decimal import Decimal
 
 import numpy as np
 
@@ -11,6 +12,8 @@ from riskbench_forest.trees import Tree
 
 def number(value: float, digits: int = 7) -> str:
     text = np.format_float_positional(value, digits, fractional=False, trim="-")
+    if abs(value) >= 10_000:  # A year reads wrongly with a thousands mark.
+        text = f"{Decimal(text):,}"
     return text.replace("-", "−")
 
 

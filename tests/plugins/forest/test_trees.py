@@ -77,7 +77,9 @@ def test_m5_rules_reproduce_its_predictions():
     by_rule = pd.Series(np.nan, index=frame.index)
     for conditions, count, formula in next(fitted.explain(train)).frame.to_numpy():
         rows = frame.query(conditions.replace("≤", "<=").replace(";", " and"))
-        by_rule[rows.index] = rows.eval(re.sub("−", "-", formula).replace("×", "*"))
+        by_rule[rows.index] = rows.eval(
+            re.sub("−", "-", formula).replace("×", "*").replace(",", "")
+        )
         assert len(rows) == count
     assert fitted.predict(train) == pytest.approx(by_rule.clip(*fitted.limits), abs=0.1)
 
