@@ -11,7 +11,6 @@ from riskbench.arrays import Floats, Ints
 from riskbench.data import limits
 from riskbench.data.dataset import Dataset
 from riskbench.data.faults import Fault, as_numbers, settle, stray_faults
-from riskbench.data.source import setting
 from riskbench.errors import UserError, listed
 from riskbench.triangles.cumulating import (
     cumulated,
@@ -21,7 +20,8 @@ from riskbench.triangles.cumulating import (
 )
 from riskbench.triangles.grain import complete, regrained
 from riskbench.triangles.layout import Layout, choose
-from riskbench.triangles.placing import Placing, Side, by_dates, by_labels
+from riskbench.triangles.placing import Side, by_dates, by_labels
+from riskbench.triangles.segments import require_single, segments_of
 from riskbench.triangles.triangles import Triangles
 
 
@@ -51,14 +51,14 @@ def assembled(
     early = Fault(known & (placing.age < 0), f"{development.name} must not precede {origin.name}")
     if len(settled := settle(dataset, [early])) < len(dataset):
         return assembled(settled, layout, candidates, wide)
-    segment, segments = _segments(dataset, layout.by)
+    segment, segments = segments_of(dataset, layout.by)
     shape = len(segments), len(placing.origins), len(placing.ages)
     limits.within(int(np.prod(shape)), limits.TRIANGLE_CELLS, "cells", "Use a coarser grain.")
     cell = np.where(
         placing.age < 0, -1, (segment * shape[1] + placing.origin) * shape[2] + placing.age
     )
     if not summed:
-        _require_single(dataset, cell, amount, placing, layout, candidates, wide)
+        require_single(dataset, cell, amount, placing, layout, candidates, wide)
     elif layout.cumulative or (layout.cumulative is None and _snapshots(development)):
         raise UserError(
             f"Rows are added up only as payments, and those of {dataset.name} may be running "
@@ -105,76 +105,6 @@ def _checked(dataset: Dataset, layout: Layout, amounts: list[str]) -> Dataset:
 def _snapshots(development: Side) -> bool:
     """Rows dated at regular valuations may each hold all that was paid so far."""
     return development.kind == "date" and not development.daily
-
-
-def _segments(dataset: Dataset, by: Sequence[str]) -> tuple[Ints, pd.DataFrame]:
-    if not by:
-        return np.zeros(len(dataset), dtype=np.int64), pd.DataFrame(index=range(1))
-    keys = dataset.frame[list(by)]
-    codes = keys.groupby(list(by), dropna=False).ngroup().to_numpy()
-    segments = keys.take(np.unique(codes, return_index=True)[1]).reset_index(drop=True)
-    for name in by:
-        column = segments[name]
-        whole = column.dtype.kind == "f" and (column % 1 == 0).all()
-        segments[name] = (
-            column.astype("int64") if whole else column.astype("str").fillna("(missing)")
-        )
-    return codes, segments
-
-
-def _require_single(
-    dataset: Dataset,
-    cell: Ints,
-    amount: str,
-    placing: Placing,
-    layout: Layout,
-    candidates: Sequence[str],
-    wide: bool,
-) -> None:
-    used = (cell >= 0) & dataset.frame[amount].notna().to_numpy()
-    repeats = pd.Series(cell).where(used).duplicated().to_numpy() & used
-    if not repeats.any():
-        return
-    row = int(np.argmax(repeats))
-    lines = dataset.lines[used & (cell == cell[row])]
-    again = int(dataset.lines[row])
-    message = (
-        f"Each cell must appear once, but origin {placing.origins[placing.origin[row]]} at lag "
-        f"{placing.ages[placing.age[row]]} is on lines {listed(lines)}."
-    )
-    if by := (
-        list(candidates) if wide else telling_apart(dataset.frame[used], cell[used], candidates)
-    ):
-        by = [*layout.by, *by]
-        fix = choose(f"A triangle for each {listed(by)}", "by", by)
-        raise UserError(
-            f"{message} If these are different triangles, split them (--by {','.join(by)}).",
-            [fix],
-        )
-    raise UserError(
-        f"{message} Correct the file, or leave one out (--exclude-lines {again}). If the rows are "
-        'payments to be added up, set layout.shape to "payments".',
-        [
-            replace(setting(f"Leave out line {again}", "exclude_lines", again), append=True),
-            choose("Add the rows up as payments", "shape", "payments"),
-        ],
-    )
-
-
-def telling_apart(frame: pd.DataFrame, cell: Ints, candidates: Sequence[str]) -> list[str]:
-    """The few columns that leave each cell one row, if there are such."""
-
-    def repeats(names: list[str]) -> int:
-        return int(frame[names].assign(**{"\0": cell}).duplicated().sum())
-
-    # A segment has many cells, whereas an amount or a claim number has few.
-    chosen = [name for name in candidates if frame[name].nunique() <= len(frame) / 5]
-    if not chosen or repeats(chosen):
-        return []
-    for name in sorted(chosen, key=lambda name: -frame[name].nunique()):
-        if not repeats(fewer := [other for other in chosen if other != name]):
-            chosen = fewer
-    return chosen
 
 
 def _summed(dataset: Dataset, name: str, cell: Ints, shape: tuple[int, int, int]) -> Floats:

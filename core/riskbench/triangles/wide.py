@@ -159,7 +159,13 @@ def _require_every_age(block: Block) -> None:
     def unnamed(column: int) -> bool:
         return names[column].lower() in MISSING or not names[column][0].isalpha()
 
-    suspects = [c for c in range(block.side + 1, block.columns[0]) if filled(c) and unnamed(c)]
+    # An origin with a figure before the first age, and none after, shows that figure to be an age.
+    short = not any(block.cells[block.rows[-1]][column] for column in block.columns)
+    suspects = [
+        column
+        for column in range(block.side + 1, block.columns[0])
+        if filled(column) and (unnamed(column) or (short and not measure_of(names[column])))
+    ]
     goes_on = last + 1 < len(names) and 0 < filled(last + 1) <= filled(last) < len(block.rows)
     if goes_on and (unnamed(last + 1) or any(read_periods(names[last + 2 : last + 3]))):
         suspects.append(last + 1)
