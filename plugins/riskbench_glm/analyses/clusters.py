@@ -15,7 +15,7 @@ from riskbench_glm.rating.links import relativities, relativity_label
 from riskbench_glm.search.levels import Levels
 
 FEWEST_LEVELS, MOST_GROUPS = 4, 10
-TELLING = 6.0  # The χ² that keeps two groups apart. Sorting by risk makes small gaps look real.
+TELLING = 6.0  # The χ² that keeps two groups apart.
 
 
 def advise(results: Results, name: str, options: ClusterOptions) -> Iterator[Block]:

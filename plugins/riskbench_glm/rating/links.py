@@ -14,7 +14,7 @@ def link(task: Task, rate: float) -> float:
 def rates(task: Task, predictor: Floats) -> Floats:
     """The limits only keep a rate representable: above zero, and a chance below one."""
     if task.family == "binomial":
-        return np.reciprocal(1 + np.exp(-np.clip(predictor, -35, 35)))
+        return np.asarray(1 / (1 + np.exp(-np.clip(predictor, -35, 35))))
     return np.exp(np.clip(predictor, -200, 200)) if task.per_unit else predictor
 
 

@@ -21,6 +21,7 @@ def each_level(train: Train, feature: str) -> Axis:
 class Levels:
     axis: Axis
     effects: Floats  # Shrunk towards zero, on the link scale.
+    credibility: Floats
     precision: Floats  # Of each level's own experience.
 
     @classmethod
@@ -39,7 +40,7 @@ class Levels:
         effects = np.log1p(np.maximum(shrunk, -0.99)) if train.task.per_unit else shrunk
         if train.task.per_unit:
             precision = precision * np.exp((2 - train.task.power) * effects)
-        return cls(axis, effects, precision)
+        return cls(axis, effects, credibility, precision)
 
     @classmethod
     def beside(cls, rating: Rating, predictor: Floats, train: Train, feature: str) -> Self:
@@ -56,6 +57,7 @@ class Levels:
         """Each level's group, from the lowest risk up, by Ward's merging of neighbours.
 
         Merging stops at `most` groups, or later while the cheapest costs a χ² below `telling`.
+        That bar rises with a group's size, since sorting even equal risks opens a gap among them.
         """
         order = np.argsort(self.effects, kind="stable")
         weight, effects = self.precision[order], self.effects[order]
@@ -64,8 +66,11 @@ class Levels:
             mass = np.add.reduceat(weight, starts)
             means = np.add.reduceat(weight * effects, starts) / mass
             costs = np.diff(means) ** 2 / (1 / mass[1:] + 1 / mass[:-1])
-            if len(starts) <= most and costs.min() >= telling:
-                break
+            if len(starts) <= most:
+                noise = np.add.reduceat(self.credibility[order] ** 2, starts)
+                costs = costs - telling * (1 + (noise[1:] + noise[:-1]) / 9)
+                if costs.min() >= 0:
+                    break
             starts = np.delete(starts, costs.argmin() + 1)
         return np.searchsorted(starts, np.argsort(order), side="right") - 1
 

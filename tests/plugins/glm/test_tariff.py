@@ -131,7 +131,9 @@ def test_the_workbook_alone_reproduces_predictions(task, tmp_path):
     rows = Rows(features=risks.astype(kinds), weight=np.ones(len(risks)))
     for name in models:
         riskbench.export_rating_tables(results, name, path := tmp_path / f"{name}.xlsx")
-        workbook = pd.read_excel(path, sheet_name=None, keep_default_na=False, na_values=[""])
+        workbook = pd.read_excel(
+            path, None, engine="openpyxl", keep_default_na=False, na_values=[""]
+        )
         formula = workbook["Base rate"]["Formula"][0]
         prices = [price_from(workbook, risk, formula) for risk in risks.to_dict("records")]
         assert prices == pytest.approx(results.model(name).predict(rows), rel=1e-9)
