@@ -94,11 +94,14 @@ class Files:
                 then()
 
     def close(self) -> None:
+        self._let_go()
+        self._window.show_project(None)
+
+    def _let_go(self) -> None:
         self.opener.drop()
         if self._autosave:
             self._autosave.close()
         self._autosave = None
-        self._window.show_project(None)
 
     def _begin(
         self,
@@ -125,7 +128,7 @@ class Files:
         from riskbench_app.window.state.workbench import Workbench
 
         window = self._window
-        self.close()
+        self._let_go()
         home = path if path and path.suffix.lower() == ".riskbench" else None
         bench = Workbench(project, home, saved=not recovered)
         bench.scheduler = lambda: window.preferences.get("scheduler") or ""

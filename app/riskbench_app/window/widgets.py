@@ -146,7 +146,7 @@ def notice(
     """A message in a box: "plain", "verdict", "warning" or "danger"."""
     text, verdict = FLAGS.sub("", text), role == "verdict"
     if verdict and not title:
-        title, *rest = re.split(r"(?<=\.) (?=[A-Z])", text, maxsplit=1)
+        title, *rest = re.split(r"(?<=\.) (?=[A-Z\d])", text, maxsplit=1)
         text = "".join(rest)
     words = label(text, "finding" if verdict else "")
     words.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)

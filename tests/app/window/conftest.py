@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
 )
 
 from books import policies
+from riskbench_app.window.forms.compound import Group
 from riskbench_app.window.main import Window
 from riskbench_app.window.views.blocks import Blocks
 from riskbench_app.window.views.table import TableView
@@ -55,7 +56,7 @@ class User:
 
     def settle(self):
         def quiet():
-            blocks = self.all(Blocks)
+            blocks = self.all(Blocks) + self.all(Group)
             working = self.window.files.opener.busy or self.window.writing
             if bench := self.bench:
                 working = working or bench.loading or bench.running or self.page.later.isActive()

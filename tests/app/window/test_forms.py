@@ -120,3 +120,10 @@ def test_shorthand_is_spelt_out_and_a_misshapen_value_can_be_put_right(form):
     form.put({"shocks": "hail", "groups": 3, "count": 0, "unknown": 1}, NAMES)
     shown = {name for name, error in form.group.errors.items() if not error.isHidden()}
     assert shown == {"shocks", "count"}
+
+
+def test_a_thousands_mark_in_a_list_is_refused_and_never_read_as_two_numbers(form, qtbot):
+    enter(qtbot, form.group.editors["edges"], "1,000, 2,500")
+    assert '"1,000"' in form.group.errors["edges"].text()
+    enter(qtbot, form.group.editors["edges"], "5,10, 2500")
+    assert form.committed == [{"edges": [5, 10, 2500]}]

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, Literal
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QLabel, QVBoxLayout, QWidget
 
 from riskbench_app.window.controls import Grid
@@ -32,6 +32,7 @@ from riskbench_app.window.widgets import (
 )
 
 Shape = Literal["compact", "down", "across"]
+AT_ONCE = 6
 
 
 def editor_for(schema: Schema, names: Names, title: str = "") -> Editor:
@@ -67,7 +68,7 @@ def _sequence(schema: Schema, names: Names) -> Editor:
     if choices := choices_of(item, names):
         return Several(choices, "None chosen")
     if item.get("type") in ("number", "integer"):
-        return Line(schema, "Numbers, with commas between")
+        return Line(schema, "Numbers, such as 10, 25, 50")
     return Rows(lambda: editor_for(item, names))
 
 
@@ -85,6 +86,10 @@ class Group(Editor):
         if shape == "across":
             cells = [Grid(cells, 300, 4, 20)]
         self.setLayout(column(*cells, spacing=8 if shape == "compact" else 16))
+        self.waiting = cells[AT_ONCE:]  # Shown in turns, as laying out is the slow part.
+        for cell in self.waiting:
+            cell.hide()
+        QTimer.singleShot(10, self, self._reveal)
 
     def value(self) -> dict[str, Any]:
         values = self._others | {name: editor.value() for name, editor in self.editors.items()}
@@ -117,6 +122,13 @@ class Group(Editor):
             cell = frame(column(*top, held, error, *hint, spacing=4))
         cell.setToolTip("" if hint else tip(help))
         return cell
+
+    def _reveal(self) -> None:
+        for cell in self.waiting[:AT_ONCE]:
+            cell.show()
+        self.waiting = self.waiting[AT_ONCE:]
+        if self.waiting:
+            QTimer.singleShot(10, self, self._reveal)
 
     def _edited(self, name: str) -> None:
         self.last_edited = name

@@ -1,6 +1,7 @@
 """Editors of single values. Each gives plain data, or None to mean the default."""
 
 import json
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -25,6 +26,8 @@ from riskbench_app.window.controls import Combo
 from riskbench_app.window.dialogs import ask_open
 from riskbench_app.window.forms.schema import Schema
 from riskbench_app.window.widgets import button, literal, row, wide
+
+THOUSANDS = re.compile(r"-?\d{1,3}(,\d{3})+(\.\d*)?")
 
 
 class Editor(QWidget):
@@ -137,7 +140,10 @@ class Line(Editor):
         if self._kind != "string":
             text = text.strip()
         if self._kind == "array":
-            return text.replace(",", " ").split()
+            # "1,000" may be one number or two, so it stays whole and is refused.
+            words = re.split(r"[,;]?\s+|;", text.strip(","))
+            parts = ([word] if THOUSANDS.fullmatch(word) else word.split(",") for word in words)
+            return [part for each in parts for part in each if part]
         if self._kind is None:
             try:
                 return json.loads(text)

@@ -35,7 +35,9 @@ class TableModel(QAbstractTableModel):
         self._numeric = [_figures(cells, n) for n, (_, cells) in enumerate(table.frame.items())]
         self._numeric.append(False)
         self._sorter = Latest(self, lambda error: None)
-        self.bold = QFont()
+        self._figures = QFont()
+        self._figures.setFeature(QFont.Tag("tnum"), 1)  # Digits of one width line up.
+        self.bold = QFont(self._figures)
         self.bold.setWeight(QFont.Weight.DemiBold)
 
     def rowCount(self, parent: Index | None = None) -> int:
@@ -69,6 +71,8 @@ class TableModel(QAbstractTableModel):
             return dot(self._palette.colour(self.text(row, column)))
         if role == Role.FontRole and self.table.total_row and row == len(self.order) - 1:
             return self.bold
+        if role == Role.FontRole and self._numeric[column]:
+            return self._figures
         if role == Role.ToolTipRole and len(text := self.text(row, column)) > 40:
             return tip(text)
         return None
