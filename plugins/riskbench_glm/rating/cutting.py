@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from riskbench import Floats, Ints, Rows
-from riskbench_glm.rating.axes import Axis
+from riskbench_glm.rating.axes import Axis, totals
 from riskbench_glm.solver.kernels import frozen, tally
 
 SAMPLE = 50_000  # Rows enough to place a quantile.
@@ -58,6 +58,12 @@ def edges(values: Floats, mass: Floats, count: int) -> Floats:
 def banded(feature: str, values: Floats, points: Floats) -> Axis:
     whole = all((numbers == numbers.round()).all() for numbers in (values, points))
     return Axis(feature, "bands", points, whole=whole)
+
+
+def band_means(axis: Axis, rows: Rows) -> Floats:
+    numbers = np.nan_to_num(rows.features[axis.feature].to_numpy())
+    sums, weight = totals((axis,), rows, numbers * rows.weight, rows.weight)
+    return sums[:-1] / np.maximum(weight[:-1], 1e-300)
 
 
 def knots(values: Floats, mass: Floats, pieces: int, tail: float) -> Floats:

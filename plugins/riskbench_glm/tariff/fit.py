@@ -13,6 +13,7 @@ from riskbench_glm.search.cuts import first_axis, recut
 from riskbench_glm.search.levels import Levels
 from riskbench_glm.search.pairs import MOST_CROSSED, ranked_pairs
 from riskbench_glm.solver.likelihood import effective_claims
+from riskbench_glm.tariff.joining import joined
 from riskbench_glm.tariff.options import TariffOptions
 from riskbench_glm.tariff.smoothing import Smooth, smooth
 
@@ -36,9 +37,12 @@ def fit_tariff(train: Train, options: TariffOptions) -> Rated:
         fit = smooth(train, [*fit.grids, *crossed], fit.held, fit)
     if len(rising := _rising(fit, directions)):
         fit = fit.constrained(rising)
-    rating = fit.rating().balanced(train, fit.mean)
+    rating = fit.rating()
     terms = (_monotone(term, directions.get(term.grid[0].feature, 0)) for term in rating.terms)
-    return Rated(replace(rating, terms=tuple(terms)))
+    rating = replace(rating, terms=tuple(terms))
+    if train.task.family == "gaussian":
+        rating = joined(rating, train)
+    return Rated(rating.balanced(train, fit.mean))
 
 
 def _directions(train: Train, options: TariffOptions) -> dict[str, int]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from riskbench import Floats, Train
 from riskbench_glm.rating.axes import Axis, Grid, totals
+from riskbench_glm.rating.cutting import band_means
 
 WAVES = 6
 
@@ -37,12 +38,9 @@ def _one_way(axis: Axis, train: Train) -> Shapes:
     shares = _shares(axis, train)
     parts = {"level" if axis.kind == "levels" else "step": _splits(axis, shares)}
     if axis.kind == "bands" and axis.spare > 1:
-        numbers = np.nan_to_num(train.features[axis.feature].to_numpy())
-        sums, weight = totals((axis,), train, numbers * train.weight, train.weight)
-        middles = sums[:-1] / np.maximum(weight[:-1], 1e-300)
         ranks = (np.cumsum(shares) - shares / 2)[:-1] / shares[:-1].sum()
         waves = np.arange(1, WAVES + 1)
-        parts["line"] = _standard(middles[:, None], shares)
+        parts["line"] = _standard(band_means(axis, train)[:, None], shares)
         parts["curve"] = _standard(np.cos(np.pi * np.outer(ranks, waves)) / waves**1.5, shares)
     if shares[-1] > 0:
         parts["missing"] = (np.arange(len(shares)) == axis.spare)[:, None] - shares[-1]

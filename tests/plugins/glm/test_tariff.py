@@ -58,6 +58,14 @@ def test_a_book_with_no_interaction_gets_no_two_way_table():
     assert max(map(len, tables(fitted))) == 1
 
 
+def test_an_exact_target_gets_joined_bands():
+    frame = policies(600).eval("Premium = 3 * Age + Power")
+    train = train_on(frame.assign(Premium=frame["Premium"] + frame["Exposure"]), "regression")
+    fitted = Context().fit("tariff", train)
+    assert tables(fitted)["Age",].grid[0].kind == "spline"
+    assert train.deviance(fitted.predict(train)) < 1e-4 * train.deviance(train.mean)
+
+
 def test_monotone_factors_hold_against_the_data():
     train = rows_of(rugged())
     found = tables(Context().fit("tariff", train, {"increasing": "Age,Power"}))
