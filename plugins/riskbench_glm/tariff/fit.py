@@ -17,6 +17,7 @@ from riskbench_glm.tariff.joining import joined
 from riskbench_glm.tariff.options import TariffOptions
 from riskbench_glm.tariff.smoothing import Smooth, smooth
 
+MOST_FITTED = 100  # A factor with more levels waits for the others to be fitted first.
 ALL_BANDS = 900  # Shared among the features, when there are very many.
 # The false tables that noise may give, by the number found so far: hardly any at first, but a book
 # with several interactions tends to have more, and smoothing makes a false one cheap.
@@ -29,7 +30,7 @@ def fit_tariff(train: Train, options: TariffOptions) -> Rated:
     room = min(ALL_BANDS, 4 * len(train)) // max(train.features.shape[1], 1)
     most = min(options.bands - 1, max(room, 4))
     axes = [axis for name in train.features if (axis := first_axis(train, str(name), most))]
-    fit = smooth(train, [(axis,) for axis in axes if axis.spare <= most], {})
+    fit = smooth(train, [(axis,) for axis in axes if axis.spare <= MOST_FITTED], {})
     long = [axis.feature for axis in axes if axis.spare > most]
     fit = smooth(train, *_better_tables(train, fit, long, most), fit)
     crossed = _two_way_tables(train, fit, options, directions)
@@ -60,19 +61,22 @@ def _better_tables(
 
     Groups chosen by their claims would overfit if fitted again, so their effects are held.
     """
-    residuals, grids, held = first.residuals, [], {}
+    grids, held = [], {}
     for grid, span in zip(first.grids, first.design.spans, strict=True):
         if grid[0].kind == "bands" and grid[0].spare > 1:
             effect = Term(grid, first.solution.values[span]).at(train)
-            grid = (recut(train, grid[0].feature, effect, residuals, most),)
-        grids.append(grid)
+            grid = (recut(train, grid[0].feature, effect, first.residuals, most),)
+        if grid[0].feature not in long:
+            grids.append(grid)
+    rating, capped = first.rating(), replace(train, rate=first.design.rate)
     for feature in long:
-        levels = Levels.of(train, feature, residuals)
+        levels = Levels.beside(rating, rating.predictor(train), capped, feature)
         grouped, effects = levels.grouped(levels.clusters(most, telling=0.01))
         term = Term((grouped,), np.append(effects, 0))
         held[len(grids)] = term.effects
         grids.append(term.grid)
-        residuals = residuals.less(term.at(train))
+        others = (other for other in rating.terms if other.grid[0].feature != feature)
+        rating = replace(rating, terms=(*others, term))
     return grids, held
 
 

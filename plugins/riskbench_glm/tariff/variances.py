@@ -11,7 +11,7 @@ from riskbench import Floats, Ints
 
 # The variance on the log scale first expected of each kind of shape, over all tables together.
 EXPECTED = {
-    "line": 0.05, "curve": 0.005, "step": 0.002, "level": 0.05, "missing": 0.1, "corner": 0.03
+    "line": 0.05, "curve": 0.01, "step": 0.025, "level": 0.05, "missing": 0.1, "corner": 0.03
 }  # fmt: skip
 # Degrees of freedom by which each variance leans on the one above it: a shape on its family (the
 # shapes of its kind in its table), a family on its kind, and a kind on what was expected.
