@@ -1,7 +1,6 @@
 """The questions that the window asks."""
 
 from collections.abc import Callable, Collection, Mapping
-from html import escape
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -48,6 +47,7 @@ def ask_which(parent: QWidget, question: str, detail: str, *answers: str) -> str
     box = QMessageBox(parent, text=question, informativeText=detail)
     box.setWindowTitle("Riskbench")
     box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setContentsMargins(8, 10, 10, 8)
     made = [box.addButton(answer, QMessageBox.ButtonRole.AcceptRole) for answer in answers]
     made[0].setProperty("role", "primary")
     box.style().polish(made[0])
@@ -102,7 +102,8 @@ def ask_words(
 
 
 def tell(parent: QWidget, title: str, detail: str) -> None:
-    box = QMessageBox(parent, text=f"<h3>{escape(title)}</h3>{escape(detail)}")
+    box = QMessageBox(parent, text=title, informativeText=detail)
+    box.setTextFormat(Qt.TextFormat.PlainText)
     box.setWindowTitle("Riskbench")
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     box.open()

@@ -2,12 +2,20 @@ import openpyxl
 import pandas as pd
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QFileDialog, QInputDialog, QLineEdit, QMessageBox
+from PySide6.QtWidgets import (
+    QDialog,
+    QFileDialog,
+    QInputDialog,
+    QLineEdit,
+    QMessageBox,
+    QProgressBar,
+)
 
 from books import policies
 from riskbench import predict
 from riskbench.blocks import HeatMap
 from riskbench_app.charts.view import ChartView
+from riskbench_app.window.views.table import TableView
 
 
 def test_a_change_marks_results_stale_and_a_rerun_fits_only_what_changed(ran):
@@ -120,9 +128,25 @@ def test_a_file_of_new_risks_is_priced_and_held_out_predictions_are_exported(ran
     assert list(pd.read_csv(prices)["glm"]) == pytest.approx(
         list(predict(ran.bench.run, risks, "glm")["glm"])
     )
-    assert "Region" in ran.all(QMessageBox)[0].text()
+    assert "Region" in ran.all(QMessageBox)[0].informativeText()
     ran.all(QMessageBox)[0].close()
 
     table = ran.chooses(ran.folder / "held-out.parquet")
     ran.command("Output table")
     pd.testing.assert_frame_equal(pd.read_parquet(table), ran.bench.run.predictions)
+
+
+def test_a_slow_analysis_waits_to_be_asked_shows_progress_and_can_be_cancelled(user, book):
+    user.open(book)
+    user.bench.edit(["models"], {"forest": {"trees": 20}})
+    user.click("Run")
+    user.go("explain")
+    user.view("Forest stability")
+    user.type("Repeats", "1000")
+    user.click("Run it", wait=False)
+    user.until(lambda: any(bar.value() > 0 for bar in user.all(QProgressBar)))
+    user.click("Cancel")
+    user.type("Repeats", "3")
+    user.click("Run it")
+    assert user.all(ChartView) or user.all(TableView)
+    assert user.bench.study.analyses == {"forest-stability": {"repeats": 3}}

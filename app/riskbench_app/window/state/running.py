@@ -36,7 +36,6 @@ class Running(QObject):
         self.steps: dict[str, Progress] = {}
         self.standings: Table | None = None  # Of the contenders that have ended.
         self._ends: list[float] = []  # When each job that took real work ended.
-        self._started = time.monotonic()
         self._scoring = Latest(self, lambda error: None, drop_stale=False)
 
         def work(job: Job) -> Run:
@@ -55,7 +54,8 @@ class Running(QObject):
     @property
     def seconds_left(self) -> float | None:
         """At the pace of the later half of the jobs so far, since quick models come first."""
-        if len(self._ends) < 4 or time.monotonic() - self._started < 2:
+        begun = sum(step.done > 0 for step in self.steps.values())
+        if begun < min(2, len(self.steps)) or len(self._ends) < 4:
             return None
         recent = self._ends[len(self._ends) // 2 :]
         pace = (time.monotonic() - recent[0]) / len(recent)
