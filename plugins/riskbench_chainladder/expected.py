@@ -6,6 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from riskbench import (
+    NONE,
     Averaging,
     Exhibit,
     Floats,
@@ -31,7 +32,8 @@ class PriorOptions(Averaging):
         None,
         gt=0,
         description="The expected ultimate per unit of premium, such as 0.65.",
-        json_schema_extra={"blank": "None"},
+        examples=[0.65],
+        json_schema_extra=NONE,
     )
 
 

@@ -41,7 +41,11 @@ class TunedOptions(Options):
         default_factory=dict, description="Options kept the same throughout."
     )
     budget: int = Field(
-        12, ge=2, le=500, description="The most settings to try, counting the model's own defaults."
+        12,
+        ge=2,
+        le=500,
+        examples=[2],
+        description="The most settings to try, counting the model's own defaults.",
     )
 
 

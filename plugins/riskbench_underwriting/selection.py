@@ -63,7 +63,7 @@ def standing(score: Floats, fold: Ints, seed: int) -> Floats:
         fold = np.zeros_like(fold)
     shuffled = pd.Series(score).sample(frac=1, random_state=seed)
     ranks = shuffled.groupby(fold[shuffled.index]).rank(method="first", ascending=False, pct=True)
-    return ranks.sort_index().to_numpy(float)
+    return np.asarray(ranks.sort_index(), dtype=float)
 
 
 def selection_curve(

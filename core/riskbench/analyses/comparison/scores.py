@@ -22,6 +22,8 @@ def leaderboard(run: Run, options: Options) -> Iterator[Block]:
         yield Note(reason, title=f"{run.labels[name]} failed", tone="warning")
     if isinstance(run, Results):
         yield from _certainty(run)
+    else:  # A book's warnings stand with its data checks.
+        yield from (Note(warning, tone="warning") for warning in run.warnings)
 
 
 def validation(results: Results, options: Options) -> Iterator[Block]:

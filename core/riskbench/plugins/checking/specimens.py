@@ -85,10 +85,5 @@ def specimen_run(subject: type, control: Control) -> Run:
 
 
 def example_options(options: type[Options]) -> dict[str, Any]:
-    """The defaults, but for fields with no value of their own that give `examples`."""
-    fields = options.model_fields.items()
-    return {
-        name: f.examples[0]
-        for name, f in fields
-        if f.examples and (f.is_required() or f.default is None)
-    }
+    """The first example of each option that gives any."""
+    return {name: f.examples[0] for name, f in options.model_fields.items() if f.examples}

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from riskbench.arrays import Ints
-from riskbench.blocks import Block, Chart, Note, Series, Table
+from riskbench.blocks import Block, Chart, Series, Table
 from riskbench.options import Options
 from riskbench.reserving.frames import at_level
 from riskbench.reserving.leaderboard import money
@@ -20,7 +20,6 @@ BARS = 60  # Past so many bars, lines read better.
 
 def by_origin(reserves: Reserves, options: SegmentOptions) -> Iterator[Block]:
     origins = reserves.triangles.origins
-    yield from (Note(warning, tone="warning") for warning in reserves.warnings)
 
     def view(at: Ints) -> Iterator[Block]:
         if not (entries := suiting(reserves, at)):
