@@ -1,4 +1,4 @@
-"""Joins a table's bands by straight lines, where a regression's target is so exact that the steps show."""
+"""Joins bands by straight lines, where a regression is so exact that the steps show."""
 
 from dataclasses import replace
 

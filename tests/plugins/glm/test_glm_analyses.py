@@ -40,7 +40,7 @@ def test_the_planted_interaction_ranks_first_and_closes_the_gap():
     assert float(*edit["second_cuts"]) == pytest.approx(50, abs=3)
     after = riskbench.run(results.study.applied(verdict.actions[0]), data=frame, previous=results)
     gap = deviance(results, "glm") - deviance(results, "boosting")
-    assert deviance(results, "glm") - deviance(after, "glm") > 0.7 * gap > 0
+    assert deviance(results, "glm") - deviance(after, "glm") > max(0.7 * gap, 20)
     assert not blocks(after, "interactions")[0].actions
 
 
