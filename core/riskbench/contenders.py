@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Protocol
 
-from riskbench.errors import UserError, require
+from riskbench.errors import UserError
 from riskbench.options import Options
+from riskbench.plugins.registry import registry
 
 RESERVED = ("", "row", "fold")  # The last two are columns of the predictions.
 
@@ -38,7 +39,7 @@ def enter(
 
     def single(name: str) -> Contender:
         options = dict(entries.get(name, {}))
-        id = require(str(options.pop("id", name)), offered, kind)
+        id = registry().require(str(options.pop("id", name)), offered, kind)
         if name in RESERVED or (name != id and name in offered):
             raise UserError(f'A contender cannot be called "{name}", which means something else.')
         entrant = offered[id]

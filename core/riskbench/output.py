@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from riskbench.errors import UserError, listed
@@ -52,7 +53,8 @@ def write_folder(
     check_folder(folder, study)
     tables = run.files()
     if frame is not None and _in_memory(study):
-        tables["data.parquet"] = frame
+        mixed = dict.fromkeys(frame.columns[frame.dtypes == np.dtype(object)], "str")
+        tables["data.parquet"] = frame.astype(mixed).rename(columns=str)
         study = study.edited(("source", "path"), folder.absolute() / "data.parquet")
     with _recording(folder, keep=["data.parquet"]) as written:
         for name, table in tables.items():

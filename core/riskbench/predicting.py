@@ -35,7 +35,7 @@ def predict(
     results = fitted if isinstance(fitted, Results) else Project.open(fitted).results()
     entry, schema = results.entry(model), results.schema
     frame = data if isinstance(data, pd.DataFrame) else None
-    settings = {"derived": results.study.source.derived, **(source or {})}
+    settings = _carried_over(results.study.source, schema) | dict(source or {})
     path = {} if frame is not None else {"path": data}
     dataset = read_like(Source.parse(settings | path, "source"), schema, frame)
     rows, notes = _rows(dataset, schema, results.needs(entry))
@@ -47,6 +47,12 @@ def predict(
         write_frame(priced, Path(out))
     priced.attrs["notes"] = [*dataset.notes, *notes, *_unfamiliar(schema, rows)]
     return priced
+
+
+def _carried_over(source: Source, schema: Schema) -> dict[str, Any]:
+    """The settings that made the features, as opposed to those that read or thinned one file."""
+    caps = {name: cap for name, cap in source.caps.items() if name in schema.ranges}
+    return source.model_dump(include={"derived", "blanks", "match_case"}) | {"caps": caps}
 
 
 def _rows(dataset: Dataset, schema: Schema, extras: list[str]) -> tuple[Rows, list[str]]:

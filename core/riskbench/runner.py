@@ -10,6 +10,7 @@ from riskbench.contenders import Contender
 from riskbench.data.book import Book
 from riskbench.errors import UserError
 from riskbench.fitting import Fit, Plan, fit_fold
+from riskbench.memory import require_memory
 from riskbench.plugins.registry import registry
 from riskbench.results import Entry, Results
 from riskbench.runs import Control, Progress, fingerprint
@@ -33,6 +34,8 @@ class _Runner:
     def __init__(self, study: Study, book: Book, control: Control) -> None:
         self.study, self.control = study, control
         self.contenders = study.contenders()
+        if not control.cluster:
+            require_memory(book, study.validation, len(self.contenders), control.workers.count)
         folds = split(study.validation, book.frame, book.groups, study.seed)
         everything = Fold(np.arange(len(book), dtype=np.int32), np.empty(0, dtype=np.int32))
         refit = [everything] if len(folds) > 1 or study.validation.refit else []

@@ -8,6 +8,7 @@ import threading
 from contextlib import ExitStack
 from functools import partial
 
+import distributed
 import pandas as pd
 import psutil
 import pytest
@@ -41,7 +42,7 @@ def dask(tmp_path_factory):
         assert until(lambda: card.exists() and card.read_text().endswith("}"))
         address = json.loads(card.read_text())["address"]
         workers = [start("worker", address, "--nthreads", "1", "--no-nanny") for _ in range(2)]
-        with cluster.distributed.Client(address, set_as_default=False) as client:
+        with distributed.Client(address, set_as_default=False) as client:
             client.wait_for_workers(2, timeout=90)
         yield address, workers
 

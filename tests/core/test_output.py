@@ -71,3 +71,15 @@ def test_sheet_names_are_distinct_and_valid():
     names = sheet_names(["Contents", "a/b", "A:B", "x" * 40, "x" * 41, "???", "'"])
     assert len({name.casefold() for name in names} - {"", "contents"}) == 7
     assert all(len(name) <= 31 and not set(name) & set("[]:*?/\\'") for name in names)
+
+
+def test_a_dataframe_with_numbered_and_mixed_columns_is_saved(tmp_path):
+    frame = pd.DataFrame(
+        {0: [1.0, 2, 4, 3] * 5, 1: ["a", 7, None, "b"] * 5}, index=range(40, 0, -2)
+    )
+    first = riskbench.compare(
+        frame, task="regression", target="0", models="glm", out=tmp_path, report=False
+    )
+    pd.testing.assert_frame_equal(
+        riskbench.run(tmp_path / "study.toml").predictions, first.predictions
+    )

@@ -92,3 +92,11 @@ def test_the_range_holds_its_level_on_real_bonds(shared):
     share = coverage(bonds, target, features, "forest")
     print(f"The 90% range held {share:.1%}")
     assert 0.85 <= share <= 0.95
+
+
+def test_derived_and_capped_features_are_made_again():
+    source = {"derived": {"Young": "Age < 25"}, "caps": {"Power": 100}}
+    settings = {"glm.numeric": "linear"}
+    results = compared(holdout=0.3, features="Young,Power", source=source, settings=settings)
+    priced = riskbench.predict(results, policies().take(results.held_out), "glm")
+    np.testing.assert_allclose(priced["glm"], results.predictions["glm"])

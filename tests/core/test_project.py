@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 import time
+from pathlib import Path
 from zipfile import ZipFile
 
 import numpy as np
@@ -14,7 +15,9 @@ from books import compared, policies
 from riskbench import Project, UserError
 from riskbench.plugins.checking.specimens import example_options
 from riskbench.plugins.registry import registry
+from riskbench.samples import workers_comp
 
+STORED = Path(__file__).parent / "stored"  # Of simulated data. Never write these again.
 FULL = "resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000))"
 SAVE_AGAIN = """
 import os, resource, signal, sys
@@ -112,3 +115,24 @@ def test_a_newer_format_asks_for_an_update(saved):
     rewritten(saved, newer)
     with pytest.raises(UserError, match="newer Riskbench"):
         Project.open(saved)
+
+
+def test_a_stored_project_of_every_model_still_gives_its_predictions():
+    results = Project.open(STORED / "format-1-models.riskbench").results()
+    held_out = results.book.frame.take(results.held_out)
+    assert len(results.finishers) == 21
+    for name in results.entries:
+        priced = riskbench.predict(results, held_out, name)[name]
+        np.testing.assert_allclose(priced, results.predictions[name], rtol=1e-6)
+    assert not any(section.failure for section in riskbench.analyse(results).values())
+
+
+def test_a_stored_project_of_every_reserving_method_still_opens():
+    reserves = Project.open(STORED / "format-1-reserves.riskbench").latest()
+    again = riskbench.run(reserves.study, data=workers_comp.simulate(), models="chain-ladder")
+    assert reserves.totals["model"].nunique() == 13
+    stored, fresh = (
+        run.totals.query("model == 'chain-ladder'")["reserve"] for run in (reserves, again)
+    )
+    np.testing.assert_allclose(stored, fresh)
+    assert not any(section.failure for section in riskbench.analyse(reserves).values())

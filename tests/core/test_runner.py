@@ -1,6 +1,7 @@
 import threading
 
 import numpy as np
+import psutil
 import pytest
 
 import riskbench
@@ -118,3 +119,10 @@ def test_cancelling_leaves_the_workers_usable():
 def test_mistakes_are_refused_before_any_fit(more, words):
     with pytest.raises(UserError, match=words):
         compared(**more)
+
+
+def test_a_run_that_cannot_fit_in_memory_is_refused_with_advice(monkeypatch):
+    scarce = psutil.virtual_memory()._replace(available=100_000)
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: scarce)
+    with pytest.raises(UserError, match=r"GB is free\. Filter the rows"):
+        compared()

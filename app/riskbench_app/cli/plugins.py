@@ -53,10 +53,11 @@ def check(name: Annotated[str, Argument(help="A plugin's name, or the id of one 
     from riskbench import check_plugin
 
     findings = check_plugin(name)
-    for finding in findings:
+    for finding, last in zip(findings, [None, *findings], strict=False):
         print(f"{'FAILED' if finding.problem else 'passed'}  {finding.id} {finding.check}")
         if finding.problem:
-            print(f"        {finding.problem}")
+            repeated = last and last.problem == finding.problem
+            print(f"        {'For the same reason.' if repeated else finding.problem}")
     if any(finding.problem for finding in findings):
         raise Exit(1)
 

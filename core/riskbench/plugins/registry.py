@@ -2,6 +2,7 @@
 
 import re
 import sys
+from collections.abc import Iterable
 from contextlib import redirect_stdout
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -32,10 +33,22 @@ class Registry:
     analyses: dict[str, Analysis] = field(default_factory=dict)
 
     def model(self, id: str) -> Model[Any]:
-        return self.models[require(id, self.models, "model")]
+        return self.models[self.require(id, self.models, "model")]
 
     def reserving_method(self, id: str) -> ReservingMethod[Any]:
-        return self.reserving_methods[require(id, self.reserving_methods, "reserving method")]
+        return self.reserving_methods[self.require(id, self.reserving_methods, "reserving method")]
+
+    def require(self, id: str, known: Iterable[str], kind: str) -> str:
+        """An unknown id may belong to a plugin that is not loaded, so the refusal names those."""
+        try:
+            return require(id, known, kind)
+        except UserError as error:
+            absent = [
+                f'The plugin "{p.name}" is not loaded. {p.failure or "It is disabled."}'
+                for p in self.plugins
+                if not p.offers
+            ]
+            raise UserError("\n".join([str(error), *absent])) from None
 
     def plugin(self, name: str) -> Plugin:
         named = {plugin.name: plugin for plugin in self.plugins}
