@@ -44,6 +44,11 @@ class DataPage(AnalysesPage):
             super().show_entry(id)
             return
         self._shown = ""
+        if bench.loading and self.panel.held is None:  # The settings depend on what is found.
+            self.body.keep(
+                lambda: waiting("data", "Reading the data", "It is checked as it comes.")
+            )
+            return
         loaded, rows, data = bench.loaded, self._rows(), bench.loaded.data
         self.panel.keep(lambda: DataPanel(self), type(bench.study)).refresh()
         if self.yields():
@@ -59,8 +64,7 @@ class DataPage(AnalysesPage):
         elif loaded.preview:
             self.body.keep(partial(self._file, loaded.preview), id, loaded.preview, theme)
         else:
-            reading = partial(waiting, "data", "Reading the data", "A large file takes a moment.")
-            self.body.keep(reading if bench.loading else lambda: None, id, bench.loading)
+            self.body.keep(lambda: None, id)
         if not bench.loading:
             self.host.findings.want(list(self.analyses().values()))
 
