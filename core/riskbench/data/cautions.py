@@ -22,11 +22,12 @@ MANY_LEVELS, THIN_ROWS, FEW_CLAIMS = 100, 5, 50
 
 
 def cautions(
-    dataset: Dataset, task: Task, roles: Roles, screen: Screened
+    dataset: Dataset, task: Task, roles: Roles, screen: Screened, policy: str | None
 ) -> dict[str, Sequence[Action]]:
+    """`policy` is the identifier that repeats, if one does."""
     return dict([
         *_leaks(screen),
-        *_repeats(dataset, roles, screen),
+        *_repeats(dataset, roles, screen, policy),
         *_outcomes(dataset, task, roles),
         *_features(dataset.frame, screen.features),
     ])  # fmt: skip
@@ -71,9 +72,10 @@ def _leaks(screen: Screened) -> Iterator[Caution]:
         yield "No column can serve as a feature, so models can predict only the mean.", []
 
 
-def _repeats(dataset: Dataset, roles: Roles, screen: Screened) -> Iterator[Caution]:
+def _repeats(
+    dataset: Dataset, roles: Roles, screen: Screened, policy: str | None
+) -> Iterator[Caution]:
     frame = dataset.frame
-    policy = repeated_policy(frame, screen.identifiers)
     if policy and not roles.group:
         yield (
             f"{policy} repeats: {len(frame):,} rows hold {frame[policy].nunique():,} values. Group "

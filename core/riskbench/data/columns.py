@@ -149,6 +149,9 @@ def _settled(
     text = cells.at(row)
     if key == "decimal" and separator == "," and "," in text:
         return "point"  # Where commas are decimal marks, they do not separate cells.
+    stored = cells.exact[~np.isnan(cells.exact)]
+    if key == "decimal" and len(stored) > 2 and not (stored % 1).any() and np.median(stored) >= 1e3:
+        return "point" if "," in text else "comma"  # The cells beside it hold whole thousands.
     if key == "dates" and text.count(".") == 2:
         return "day-first"  # Nobody writes the month first with points.
     meanings = [str(reading.under(mark)[cells.codes[row]]).removesuffix(".0") for mark in choices]

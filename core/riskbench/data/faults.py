@@ -17,6 +17,7 @@ from riskbench.data.table import line_list
 from riskbench.errors import UserError
 
 SHOWN = 10
+FLAGS = {"true": 1, "yes": 1, "y": 1, "false": 0, "no": 0, "n": 0}
 
 
 @dataclass(frozen=True)
@@ -41,8 +42,7 @@ def as_numbers(dataset: Dataset, name: str) -> Dataset:
     if column.dtype.kind == "f":
         return dataset
     codes, levels = pd.factorize(column, use_na_sentinel=False)
-    flags = {"true": 1, "yes": 1, "y": 1, "false": 0, "no": 0, "n": 0}
-    distinct = Cells.of_values([flags.get(str(level).lower(), level) for level in levels])
+    distinct = Cells.of_values([FLAGS.get(str(level).lower(), level) for level in levels])
     cells = replace(distinct, codes=distinct.codes[codes])
     typed = type_columns({name: cells}, {name: "number"}, dataset.source, dataset.lines)
     strays = dataset.strays.assign(**typed.strays)

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from riskbench.data.faults import FLAGS
 from riskbench.data.features import is_identifier, is_split
 from riskbench.data.names import (
     AMOUNT,
@@ -28,7 +29,8 @@ def guess_roles(frame: pd.DataFrame, task: TaskId | None) -> tuple[TaskId, dict[
         if frame[name].dtype.kind == "f" and frame[name].notna().any()
         and not is_identifier(frame[name]) and not is_split(frame[name])
     ]  # fmt: skip
-    if not numeric:
+    flag = next((name for name in frame.columns if _is_claim_flag(frame[name])), None)
+    if not (numeric or flag):
         raise UserError(
             "A model needs a column of numbers to predict, and none was found. Check "
             "source.separator, source.header and source.decimal."
@@ -40,11 +42,13 @@ def guess_roles(frame: pd.DataFrame, task: TaskId | None) -> tuple[TaskId, dict[
     premium = _largest(frame, [name for name in rest if suggests(name, PREMIUM)])
     if amount and not count:
         exposure = exposure or _largest(frame, [name for name in rest if suggests(name, VOLUME)])
+    if flag and not count and (task in ("claim", "frequency") or not (task or amount)):
+        task, count = task or "claim", flag
     task = task or _task(frame, count, amount, exposure)
     target = {"frequency": count, "claim": count or amount}.get(task, amount)
     if task == "regression" or not target:
         weight = next((name for name in rest if suggests(name, r"^(weights?|wt|w)$")), None)
-        free = [name for name in numeric if name != weight] or numeric
+        free = [name for name in numeric if name != weight] or numeric or [str(flag)]
         named = (name for pattern in RESPONSES for name in free if suggests(name, pattern))
         target = next(named, amount or free[-1])
         return task, {"target": target, "exposure": None if weight == target else weight}
@@ -56,6 +60,15 @@ def guess_roles(frame: pd.DataFrame, task: TaskId | None) -> tuple[TaskId, dict[
     if task == "pure-premium":
         roles["covers"] = _covers(frame, target, counts, amounts)
     return task, roles
+
+
+def _is_claim_flag(column: "pd.Series[Any]") -> bool:
+    """Whether a column says yes or no to there having been a claim."""
+    name = str(column.name)
+    if column.dtype != "category" or len(levels := column.cat.categories) > len(FLAGS):
+        return False
+    named = sounds_like_outcome(name) or suggests(name, RESPONSES[0])
+    return named and {FLAGS.get(level.lower()) for level in levels} == {0, 1}
 
 
 def _task(

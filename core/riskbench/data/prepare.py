@@ -7,7 +7,7 @@ import pandas as pd
 
 from riskbench.blocks import Action
 from riskbench.data.book import Book
-from riskbench.data.cautions import cautions
+from riskbench.data.cautions import cautions, repeated_policy
 from riskbench.data.dataset import Dataset, Entry
 from riskbench.data.faults import Fault, as_numbers, settle, stray_faults
 from riskbench.data.features import screened
@@ -17,9 +17,16 @@ from riskbench.tasks import Task
 
 
 def prepare_book(
-    dataset: Dataset, task: Task, roles: Roles, reserved: Collection[str] = ()
+    dataset: Dataset,
+    task: Task,
+    roles: Roles,
+    reserved: Collection[str] = (),
+    at_random: bool = False,
 ) -> Book:
-    """`reserved` columns serve the split or a contender, so they are not proposed as features."""
+    """`reserved` columns serve the split or a contender, so they are not proposed as features.
+
+    If the rows will be split `at_random`, a policy that has several is kept together.
+    """
     dataset = _with_roles(dataset, roles, reserved)
     dataset = settle(dataset, _faults(dataset, task, roles))
     _require_variety(dataset, task, roles)
@@ -27,7 +34,14 @@ def prepare_book(
     screen = screened(dataset, task, roles, reserved)
     dataset = settle(dataset, stray_faults(dataset, [*screen.features, *reserved], retype=True))
     dataset = _informative(dataset, task, roles)
-    warnings = cautions(dataset, task, roles, screen)
+    policy = repeated_policy(dataset.frame, screen.identifiers)
+    if policy and at_random and roles.group_repeats and not roles.group:
+        roles = roles.model_copy(update={"group": policy})
+        dataset = dataset.noting(
+            f"{policy} repeats, so the rows of each are kept together when the data are split. "
+            "To split row by row, set roles.group_repeats to false."
+        )
+    warnings = cautions(dataset, task, roles, screen, policy)
     unfit = [
         f"{name}, as {why}" for name, why in screen.left_out.items() if name not in screen.leaks
     ]

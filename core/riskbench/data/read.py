@@ -1,6 +1,5 @@
 """Read a source into a dataset."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -18,7 +17,8 @@ from riskbench.data.joining import joined
 from riskbench.data.opening import Opened
 from riskbench.data.shaping import excluded, shaped
 from riskbench.data.source import ColumnType, Source, setting
-from riskbench.data.table import TOTAL, Found, find_table, unique_names
+from riskbench.data.table import Found, find_table, unique_names
+from riskbench.data.totals import without_bare_totals
 from riskbench.errors import UserError, listed, require
 from riskbench.schema import Schema
 
@@ -114,7 +114,7 @@ def _table(opened: Opened, hints: Mapping[str, ColumnType] | None = None) -> Dat
         source=source,
         strays=pd.DataFrame(typed.strays | _infinite(native)),
     )
-    dataset = dataset if native else _without_bare_total(dataset)
+    dataset = dataset if native else without_bare_totals(dataset)
     dataset = excluded(replace(dataset, ledger=(Entry.of("In the file", dataset.frame),)))
     overlong = found.overlong[dataset.positions]
     rule = "the row has more cells than the header, perhaps from a separator outside quotes"
@@ -167,22 +167,3 @@ def _infinite(columns: dict[str, Any]) -> dict[str, Any]:
             values[endless] = np.nan
             strays[name] = pd.Categorical.from_codes(endless - 1, pd.Index(["infinity"]))
     return strays
-
-
-def _without_bare_total(dataset: Dataset) -> Dataset:
-    """Set aside a last row, with no plain label, that sums the rows above it."""
-    frame, last = dataset.frame, dataset.frame.iloc[-1]
-    labelled = any(re.fullmatch(TOTAL, str(value), re.IGNORECASE) for value in last)
-    if len(frame) < 4 or not (labelled or last.isna().any()):
-        return dataset
-    amounts = [
-        name for name in frame.columns if frame[name].dtype.kind == "f" and abs(last[name]) > 0
-    ]
-    summed = [
-        np.isclose(frame[name].sum(), 2 * last[name], rtol=1e-4) and frame[name].nunique() > 2
-        for name in amounts
-    ]
-    if not any(summed) or sum(map(bool, summed)) < len(summed) / 2:
-        return dataset
-    note = f"Set aside as a total row: line {dataset.lines[-1]}."
-    return dataset.without(dataset.positions == len(frame) - 1, "Total row", note)

@@ -22,6 +22,9 @@ class Roles(Options):
     group: ColumnName | None = Field(
         None, description="Rows that share this, such as a policy's years, are never split up."
     )
+    group_repeats: bool = Field(
+        True, description="With no group named, keep a policy's rows together in a random split."
+    )
     features: tuple[ColumnName, ...] = Field(
         (), description="What the models may use. Left empty, every suitable column."
     )

@@ -127,16 +127,20 @@ def _header(grid: Grid, rows: Ints, filled: Bools, live: Bools, line: int | None
         if line not in grid.lines[filled.any(axis=0)]:
             raise UserError(f"source.header must be a line with names on it, but is {line}.")
         return int(np.searchsorted(grid.lines, line))
-    span = filled[:, rows][live].sum(axis=0)
+    held = filled[:, rows][live]
+    span, under_groups = held.sum(axis=0), False
     for place, row in enumerate(rows[:-1]):
         texts = [text for text in grid.row(row) if text]
         remark = texts[0].endswith(":") or texts[0].startswith("# ") or re.fullmatch(RULE, texts[0])
-        if remark or span[place] < min(live.sum(), max(2, 0.6 * live.sum())):
+        short = span[place] < min(live.sum(), max(2, 0.6 * live.sum()))
+        if remark or (short and not under_groups):
             continue
         following = [text for text in grid.row(rows[place + 1]) if text]
         worded = not _values(following).any() and not re.fullmatch(RULE, following[0])
         grouped = span[place] < span[place + 1] or len(set(texts)) < len(texts) / 1.5
-        if not (worded and (grouped or rows[place + 1] > row + 1)):
+        # A name merged across columns leaves gaps, which the names below it fill.
+        under_groups = bool((held[1:, place + 1] > held[1:, place]).any())
+        if not (worded and (grouped or under_groups or rows[place + 1] > row + 1)):
             return int(row)
     return int(rows[0])
 

@@ -21,6 +21,7 @@ from riskbench.triangles.cumulating import (
 from riskbench.triangles.grain import complete, regrained
 from riskbench.triangles.layout import Layout, choose
 from riskbench.triangles.placing import Side, by_dates, by_labels
+from riskbench.triangles.pooled import pool_notes, without_omitted
 from riskbench.triangles.segments import require_single, segments_of
 from riskbench.triangles.triangles import Triangles
 
@@ -35,6 +36,7 @@ def assembled(
         "incurred": layout.paid and layout.incurred,
         "counts": layout.counts,
     }
+    dataset = without_omitted(dataset, layout)
     dataset = _checked(dataset, layout, [n for n in (*measures.values(), layout.premium) if n])
     origin, development = (Side.of(dataset, str(n)) for n in (layout.origin, layout.development))
     events = development.daily and layout.shape != "long"
@@ -83,6 +85,7 @@ def assembled(
         notes=(*dataset.notes, *([] if wide else [_described(layout, len(dataset), summed)])),
     )
     triangles = _cumulative(triangles, False if summed else layout.cumulative, summed)
+    triangles = replace(triangles, notes=(*triangles.notes, *pool_notes(triangles, layout)))
     if events:
         triangles = complete(triangles, dataset.frame[development.name], layout)
     return _trimmed(regrained(triangles, layout))

@@ -11,11 +11,12 @@ from riskbench.data.cells import Cells, Grid
 from riskbench.data.numbers import read_numbers
 from riskbench.data.table import SUMMARY
 from riskbench.triangles.naming import measure_of
-from riskbench.triangles.periods import Period, are_events, read_periods, step_of
+from riskbench.triangles.periods import Period, are_events, is_pooled, read_periods, step_of
 
 MOST_CELLS = 2_000_000  # A larger sheet is a table.
 EMPTY = ("", "0", "-", "NA")
 NOT_DATA = rf"{SUMMARY}|.*(?:av[eg]|factor|ratio|ldf|cdf|prior|select|source|note|earlier).*"
+FACTORS = r"factor|link|age.to.age|\b(ldf|ata)s?\b|development ratio"
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,17 @@ class Block:
         stairs = len(lengths) >= min(len(labels), len(self.columns)) / 2 + 0.5
         named = len(self.grid.columns) - len(self.columns)
         return (whole or stairs) if len(labels) == len(self.rows) else (stairs and named < 6)
+
+    @property
+    def holds_factors(self) -> bool:
+        """Whether both its title and its figures are those of link ratios."""
+        if not re.search(FACTORS, self.title or self.sheet, re.IGNORECASE):
+            return False
+        rows = np.array(self.rows)
+        cells = Cells.stacked([self.grid.columns[column].take(rows) for column in self.columns])
+        numbers = read_numbers(cells)
+        figures = np.fmin(numbers.point, numbers.comma)[cells.codes]
+        return bool(((figures > 0.5) & (figures < 3)).sum() > (figures > 0).sum() / 2)
 
     @property
     def label(self) -> str:
@@ -151,7 +163,10 @@ def _rows(
     for row, period in zip(below, periods, strict=True):
         label, values = cells[row][side], [cells[row][column] for column in run]
         key = (label, *cells[row][:side])
-        summary = re.fullmatch(NOT_DATA, label, re.IGNORECASE)
+        # Under the newest origin, "Prior" is the last review's selection of factors.
+        oldest = not rows or (rows[-1] == row - 1 and cells[rows[0]][side] > cells[row - 1][side])
+        pooled = is_pooled(label) and (period or oldest) and re.search(r"\d", "".join(values))
+        summary = not pooled and re.fullmatch(NOT_DATA, label, re.IGNORECASE)
         if not period and values[:2] == names[:2]:
             break
         if period and not summary and (any(values) or (rows and rows[-1] == row - 1)):
@@ -159,10 +174,8 @@ def _rows(
                 break
             rows.append(row)
             seen.add(key)
-        elif (
-            rows and rows[-1] == row - 1 and any(values) and re.search(r"\d", label) and not summary
-        ):
-            rows.append(row)  # A mistyped label, which is then refused by its line.
+        elif pooled or (not summary and _mistyped(label, values, row, rows)):
+            rows.append(row)  # It is then refused by its line.
         elif label or any(values):
             if rows and any(_runs(cells[row], run, dates, 3)):
                 break
@@ -170,6 +183,14 @@ def _rows(
         if not rows and len(aside) > 3:
             break
     return rows, aside
+
+
+def _mistyped(label: str, values: list[str], row: int, rows: list[int]) -> bool:
+    """Whether a row whose label is no period is an origin all the same."""
+    if rows:
+        return rows[-1] == row - 1 and any(values) and bool(re.search(r"\d", label))
+    figures = sum(value[-1:].isdigit() for value in values) > len(values) / 2
+    return figures and bool(re.search(r"(19|20)\d\d", label))
 
 
 def _title(block: Block, earlier: list[Block]) -> str:

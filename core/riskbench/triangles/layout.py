@@ -24,6 +24,9 @@ class Layout(Options):
     counts: ColumnName | None = Field(None, description="Claim counts.")
     by: tuple[ColumnName, ...] = Field((), description="Columns that tell triangles apart.")
     cumulative: bool | None = Field(None, description="Whether values are cumulative.")
+    prior: Literal["keep", "omit"] | None = Field(
+        None, description="Whether to project an origin that pools earlier ones, as 1981 & prior."
+    )
     as_of: str | None = Field(
         None, description="The valuation period. Later cells are outcomes, never inputs."
     )

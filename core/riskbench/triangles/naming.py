@@ -11,7 +11,7 @@ from riskbench.triangles.placing import Side
 # In order of precedence: "reported claim counts" are counts, not incurred amounts.
 MEASURES = {
     "": r"severit|average|ratio|factor|ultimate|\bult\b|ibnr|bulk|outstanding"
-    r"|\bos\b|\b(id|no|date)$",
+    r"|\bos\b|\b(id|no|(?<!to )date)$",
     "counts": r"count|number|\bn claims|nclaims|\bnum\b|\bnb\b|anzahl|nombre",
     "premium": r"prem|exposure|payroll|\bprime|prämie|\b[gn]?ep\b",
     "incurred": r"incur|reported|charge|aufwand|\binc\b",

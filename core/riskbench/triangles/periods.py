@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal
 
@@ -33,11 +33,22 @@ CALENDAR = [
         (r"(?:AY|UY|UWY|FY|PY|CY) ?'?(?P<year>\d\d)", 12),
     ]
 ]
-FISCAL = re.compile(rf"(?:[^\W\d]+ ?)?{YEAR} ?[-/–] ?(?P<next>(?:19|20)?\d\d)")
+FISCAL = re.compile(
+    r"(?:[^\W\d]+ ?)?(?P<year>(?:19|20|21)\d\d|\d\d(?=/\d\d$)) ?[-/–] ?(?P<next>(?:19|20)?\d\d)"
+)
 COUNT = re.compile(
     r"(?:(?P<before>[^\W\d]+)[ .:_]*){0,3}?\+? ?(?P<number>\d{1,4})(?:[.,]0+)?\+?"
     r" ?(?P<after>[^\W\d]*)\.?"
 )
+FOOTNOTE = re.compile(r"(?<=\d) ?(?:[*†‡¹²³]+|[(\[](?:[a-z]|(?:note )?\d)[)\]])$", re.IGNORECASE)
+EARLIER = r"(?:all )?(?:prior|earlier|before|older|previous|ant[ée]rieure?s?|früher)(?: years?)?"
+BEFORE = re.compile(r"^(?:pre|before|prior to|avant|vor|<)[- ]*(?=\w* ?\d)", re.IGNORECASE)
+UP_TO = re.compile(
+    rf"^(?:<=|≤|up to|{EARLIER} ?(?:&|and|-)) ?(?=\w* ?\d)"
+    rf"|(?<=\d) ?(?:&|\+|and|or|et|und)? ?{EARLIER}$",
+    re.IGNORECASE,
+)
+NUMERALS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 UNITS = {
     1: r"m|mos?|mths?|mn?ths?|months?|mois|monate?",
     3: r"q|qtrs?|quarters?",
@@ -59,6 +70,29 @@ class Period:
 def read_periods(labels: Sequence[str], dates: str | None = None) -> list[Period | None]:
     """Each label's period. The labels are read together: 2010-11 may be a month or a year."""
     labels = [" ".join(label.split()) for label in labels]
+    periods = _read([_bare(label) for label in labels], dates)
+    return [
+        replace(period, place=period.place - period.months)
+        if period and BEFORE.match(label)
+        else period
+        for period, label in zip(periods, labels, strict=True)
+    ]
+
+
+def is_pooled(label: str) -> bool:
+    """Whether a label stands for several origins: "1981 & prior", "Pre-1982" or just "Prior"."""
+    dated = re.search(r"\d\d", label) and (BEFORE.match(label) or UP_TO.search(label))
+    return bool(dated or re.fullmatch(EARLIER, label, re.IGNORECASE))
+
+
+@lru_cache(maxsize=4096)
+def _bare(label: str) -> str:
+    """Without a footnote's mark, or the words that pool origins."""
+    label = FOOTNOTE.sub("", label)
+    return UP_TO.sub("", BEFORE.sub("", label)) if is_pooled(label) else label
+
+
+def _read(labels: list[str], dates: str | None) -> list[Period | None]:
     # Ages may run 0-12, 12-24 and so on. Link ratios are headed alike, but never from 0.
     if any(re.match(r"0 ?[-–] ?\d", label) for label in labels):
         labels = [re.sub(r"^\d{1,3} ?[-–] ?(?=\d)", "", label) for label in labels]
@@ -92,6 +126,12 @@ def _days(labels: list[str], order: str | None) -> list[np.datetime64]:
 def _period(label: str) -> Period | None:
     if label.upper() in ("N", "T"):
         return Period("count", 0)
+    # Published accounts count from the end of the origin year, in words.
+    if re.fullmatch(r"(?:at )?(?:the )?end of (?:the )?(?:\w+ )?year", label, re.IGNORECASE):
+        return Period("count", 0, 12)
+    if later := re.fullmatch(rf"(\d\d?|{'|'.join(NUMERALS)}) years? later", label.lower()):
+        years = int(later[1]) if later[1].isdigit() else NUMERALS.index(later[1]) + 1
+        return Period("count", years, 12)
     if len(label) > 30 or not re.search(r"\d", label):
         return None
     if re.fullmatch(r"\d(?:\.\d+)?[eE]\+0?\d", label):
@@ -118,7 +158,7 @@ def _period(label: str) -> Period | None:
 def _fiscal(label: str) -> Period | None:
     found = FISCAL.fullmatch(label)
     if found and (int(found["year"]) + 1 - int(found["next"])) % 100 == 0:
-        return Period("period", int(found["year"]) * 12, 12)
+        return Period("period", int(full_year(int(found["year"]))) * 12, 12)
     return None
 
 

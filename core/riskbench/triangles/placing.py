@@ -39,6 +39,10 @@ class Side:
         kinds = Counter(period.kind for period in found if period)
         kind: Kind = kinds.most_common(1)[0][0] if kinds else "count"
         periods = [p if p and p.kind == kind else Period(kind, -1) for p in found]
+        labels = [  # A spreadsheet's count of days means nothing to a reader.
+            f"{period_label(p.place, 1)}-{p.day:02}" if p.day and label.isdigit() else label
+            for label, p in zip(labels, periods, strict=True)
+        ]
         return cls(name, codes, labels, periods, kind)
 
     @property

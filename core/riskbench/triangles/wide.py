@@ -16,7 +16,7 @@ from riskbench.data.table import line_list
 from riskbench.errors import UserError, listed, require
 from riskbench.triangles.blocks import EMPTY, Block, find_blocks
 from riskbench.triangles.layout import Layout, choose
-from riskbench.triangles.naming import measure_of
+from riskbench.triangles.naming import axes_of, measure_of
 from riskbench.triangles.periods import read_periods
 
 ORIGIN, DEVELOPMENT = "Origin", "Development"
@@ -24,7 +24,8 @@ DASHES = ("-", "–", "—")
 
 
 def blocks_of(opened: Opened, place: str | None = None) -> list[Block]:
-    return [b for grid in opened.grids(place) for b in find_blocks(grid, opened.source.dates)]
+    blocks = [b for grid in opened.grids(place) for b in find_blocks(grid, opened.source.dates)]
+    return [block for block in blocks if not block.holds_factors] or blocks
 
 
 def only_block(blocks: list[Block], name: str, layout: Layout) -> Block:
@@ -190,7 +191,11 @@ def _neighbours(block: Block) -> dict[str, int]:
         return {}
     names = block.cells[block.header]
     found = list(range(block.side + 1, block.columns[0]))
-    for outwards in (range(block.side - 1, -1, -1), range(block.columns[-1] + 1, len(names))):
+    right = list(range(block.columns[-1] + 1, len(names)))
+    beyond = [names[column] for column in right]
+    if not (any(read_periods(beyond)) or axes_of(beyond)[0]):  # No other table: gaps are spacers.
+        right = [column for column in right if names[column]]
+    for outwards in (range(block.side - 1, -1, -1), right):
         for column in outwards:
             if not names[column] or read_periods([names[column]])[0]:
                 break
