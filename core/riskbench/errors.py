@@ -3,6 +3,7 @@
 import signal
 from collections.abc import Collection, Iterable, Sequence
 from difflib import get_close_matches
+from textwrap import shorten
 
 from riskbench.blocks import Action
 
@@ -43,7 +44,8 @@ def reason(error: BaseException) -> str:
         return f"It called exit({error.code!r})."
     if isinstance(error, MemoryError):
         return f"It ran out of memory. {error}".strip()
-    return f"{type(error).__name__}: {error}".removesuffix(": ")
+    words = shorten(str(error).partition("Stack trace")[0], 400, placeholder=" …")
+    return f"{type(error).__name__}: {words}".removesuffix(": ")
 
 
 def death(exit_code: int) -> str:

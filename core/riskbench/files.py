@@ -78,12 +78,12 @@ def write_text(sheet: Any, row: int, column: int, text: str, style: Any = None) 
     return int(sheet.write_string(row, column, text, style))
 
 
-def sheet_names(titles: Iterable[str]) -> list[str]:
+def sheet_names(titles: Iterable[str], longest: int = 31) -> list[str]:
     """Distinct names, none of them "Contents", that Excel and every file system accept."""
     names, taken = [], {"", "contents", "history"}
     for title in titles:
         stem = " ".join(re.sub(r"[^\w ×(),%+-]", " ", title).split())
-        spellings = chain([stem[:31].strip()], (f"{stem[:25]} {n}".strip() for n in count(2)))
+        spellings = chain([stem[:longest].strip()], (f"{stem[: longest - 6]} {n}".strip() for n in count(2)))
         names.append(next(name for name in spellings if name.casefold() not in taken))
         taken.add(names[-1].casefold())
     return names

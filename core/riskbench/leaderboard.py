@@ -37,7 +37,8 @@ def scores(results: "Results") -> pd.DataFrame:
             row |= entry.training
         if entry.name in ranked:
             own = results.losses(entry)
-            row |= zip(GAP, ratio_interval(own - leader, own, results.clusters), strict=True)
+            gap = ratio_interval(own - leader, own, results.clusters)
+            row |= zip(GAP, np.minimum(gap, 1), strict=True)  # No more than all can be saved.
         rows.append(row)
     columns = ["model", "status", *(m.id for m in metrics), *GAP, *TRAINING, "seconds", "reason"]
     return pd.DataFrame(rows, columns=columns)

@@ -56,7 +56,9 @@ def write_folder(
         mixed = dict.fromkeys(frame.columns[frame.dtypes == np.dtype(object)], "str")
         tables["data.parquet"] = frame.astype(mixed).rename(columns=str)
         study = study.edited(("source", "path"), folder.absolute() / "data.parquet")
-    with _recording(folder, keep=["data.parquet"]) as written:
+    with _recording(
+        folder, keep=[*tables, "data.parquet", "study.toml", "project.riskbench"]
+    ) as written:
         for name, table in tables.items():
             write_frame(table, written(name))
         if not _holds(folder / "study.toml", study):
@@ -69,7 +71,7 @@ def write_folder(
 
 @contextmanager
 def _recording(folder: Path, keep: Collection[str]) -> Iterator[Callable[[str], Path]]:
-    """Note the checksum of each file written, and clear what an earlier run left behind."""
+    """Note the checksum of each file written, and clear an earlier run's files but `keep`."""
     make_folder(folder)
     earlier, names = _ours(folder), set[str]()
 
@@ -78,9 +80,11 @@ def _recording(folder: Path, keep: Collection[str]) -> Iterator[Callable[[str], 
         return folder / name
 
     try:
-        yield written
-        for name in earlier - names - {"study.toml", *keep}:
+        for name in earlier - set(keep):  # First, or an interrupted run would leave them stale.
             (folder / name).unlink()
+        yield written
+    except OSError as error:
+        raise UserError(f"{error.filename} cannot be replaced: {error.strerror}.") from None
     finally:
         present = [name for name in sorted(earlier | names) if (folder / name).is_file()]
         with replacing(folder / LEDGER) as draft:

@@ -1,6 +1,7 @@
 """Prices a file of new risks with a model that is already fitted."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,7 @@ from riskbench.schema import Schema
 
 
 def predict(
-    fitted: Results | str | Path,
+    fitted: Results | Project | str | Path,
     data: str | Path | pd.DataFrame,
     model: str | None = None,
     *,
@@ -32,15 +33,21 @@ def predict(
     Columns are matched by name. The result has `row`, the data's own columns, and last the
     prediction under the model's name. `attrs["notes"]` counts what lay outside experience.
     """
-    results = fitted if isinstance(fitted, Results) else Project.open(fitted).results()
+    project = Project.open(fitted) if isinstance(fitted, str | Path) else fitted
+    results = project.results() if isinstance(project, Project) else project
     entry, schema = results.entry(model), results.schema
     frame = data if isinstance(data, pd.DataFrame) else None
     settings = _carried_over(results.study.source, schema) | dict(source or {})
     path = {} if frame is not None else {"path": data}
     dataset = read_like(Source.parse(settings | path, "source"), schema, frame)
     rows, notes = _rows(dataset, schema, results.needs(entry))
-    rates = checked_rates(results.model(entry.name), rows, schema.task)
-    own = dataset.frame.drop(columns=["row", entry.name], errors="ignore").convert_dtypes()
+    exposed = replace(rows, weight=np.where(rows.weight > 0, rows.weight, 1))
+    try:
+        rates = checked_rates(results.model(entry.name), exposed, schema.task)
+    except UserError as error:
+        raise UserError(f"{entry.label} cannot price these rows. {error}") from None
+    clashes = {name: f"{name} (given)" for name in ("row", entry.name)}
+    own = dataset.frame.rename(columns=clashes).convert_dtypes()
     priced = pd.concat([pd.DataFrame({"row": np.arange(len(own))}), own], axis=1)
     priced[entry.name] = rates if entry.ranks_only else schema.expected(rates, rows.weight)
     if out:
@@ -65,6 +72,9 @@ def _rows(dataset: Dataset, schema: Schema, extras: list[str]) -> tuple[Rows, li
         if schema.task.per_unit:
             notes.append(f'There is no "{schema.weight}" column, so predictions are for one unit.')
     rows = schema.rows(frame)
+    if schema.task.id == "severity" and (none := ~(rows.weight > 0)).any():
+        rows = replace(rows, weight=np.where(none, 1, rows.weight))
+        notes.append(f"{none.sum():,} rows have no claims, so theirs is the amount for one claim.")
     if len(bad := dataset.lines[~(rows.weight >= 0)]):
         raise UserError(f'"{schema.weight}" is blank or negative on lines {listed(bad)}.')
     return rows, notes
@@ -73,11 +83,6 @@ def _rows(dataset: Dataset, schema: Schema, extras: list[str]) -> tuple[Rows, li
 def _unfamiliar(schema: Schema, rows: Rows) -> Iterator[str]:
     for name, flags in schema.outside(rows).items():
         if count := int(flags.sum()):
-            what = (
-                "a level that training never saw"
-                if name in schema.levels
-                else "a blank, or a value outside the training range of {:g} to {:g}".format(
-                    *schema.ranges[name]
-                )
-            )
+            outside = f"a blank, or a value outside the training range of {schema.experience(name)}"
+            what = "a level that training never saw" if name in schema.levels else outside
             yield f"{name}: {count:,} of {len(rows):,} rows have {what}."

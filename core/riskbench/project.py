@@ -56,7 +56,8 @@ class Project:
 
     @classmethod
     def open(cls, path: str | Path) -> Self:
-        path = Path(path)
+        """Open a project file, or the one in an output folder."""
+        path = Path(path, "project.riskbench") if Path(path).is_dir() else Path(path)
         parts = _parts(path)
         study = from_toml(parts.pop("study.toml").decode(), path.parent)
         return cls(study, tuple(storage.loads(data) for data in parts.values()))

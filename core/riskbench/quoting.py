@@ -1,36 +1,19 @@
 """Prices one new risk with every model, and sets an offered price beside their ranges."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from datetime import date
 
 import numpy as np
 import pandas as pd
-from pydantic import Field
 
 from riskbench.arrays import Floats
-from riskbench.blocks import Block, Chart, Note, Series, Table
-from riskbench.errors import UserError, listed, require
+from riskbench.errors import UserError, require
 from riskbench.fitting import checked_rates
-from riskbench.formats import show, significant
 from riskbench.intervals import ratio_interval
-from riskbench.options import NONE, Options
 from riskbench.results import Entry, Results
+from riskbench.schema import as_numbers
 
 FEWEST_NEIGHBOURS = 200
-
-
-class Quote(Options):
-    risk: dict[str, float | str] = Field(
-        default_factory=dict,
-        description="The new risk's features. Any left out take the book's typical value.",
-        json_schema_extra={"form": "risk"},
-    )
-    offered: float | None = Field(
-        None,
-        title="Offered price",
-        json_schema_extra=NONE,
-        description="The price on offer, per unit of exposure.",
-    )
-    level: float = Field(0.9, ge=0.5, le=0.99, description="The chance that the range covers.")
 
 
 def quote(
@@ -40,7 +23,7 @@ def quote(
     level: float = 0.9,
 ) -> pd.DataFrame:
     """Each model's `price` per unit of exposure, `low` and `high`, and where the `offer` falls."""
-    rows = results.schema.rows(_as_row(results, risk))
+    rows = results.schema.rows(as_row(results, risk))
     quotes = []
     for entry in results.ranked:
         price = float(checked_rates(results.model(entry.name), rows, results.book.task)[0])
@@ -86,31 +69,44 @@ def _tails(errors: Floats, level: float) -> Floats:
 
 def typical_risk(results: Results) -> dict[str, float | str]:
     """The median of each numeric feature and the commonest level of each factor."""
-    rows = results.schema.rows(results.book.frame, results.trained_on)
+    schema = results.schema
+    rows = schema.rows(results.book.frame, results.trained_on)
     typical: dict[str, float | str] = {
         name: float(np.nanmedian(values)) for name, values in rows.extras.items()
     }
-    for name in results.schema.features:
+    for name in schema.features:
         column = rows.features[name]
         typical[name] = (
             str(column.mode()[0]) if name in rows.factors else float(column.quantile(0.5, "lower"))
         )
-    return typical
+    return typical | {name: schema.written(name, float(typical[name])) for name in schema.dates}
 
 
-def _as_row(results: Results, risk: Mapping[str, float | str]) -> pd.DataFrame:
-    schema = results.schema
-    known = [*schema.features, *schema.extras]
-    for name in risk:
-        require(name, known, "feature")
-    values = dict(risk) if risk.keys() >= set(known) else typical_risk(results) | dict(risk)
-    for name, value in values.items():
-        values[name] = (
-            _level(value, schema.levels[name]) if name in schema.levels else _number(name, value)
-        )
-    return pd.DataFrame(
-        [values | ({schema.weight: 1.0} if schema.weight and schema.weight not in values else {})]
-    )
+def spelled(results: Results, risk: Mapping[str, float | str]) -> dict[str, float | str]:
+    """The risk under the book's own column names, whatever case it was typed in."""
+    columns = results.book.frame.columns
+    folded = {name.casefold(): name for name in columns}
+    return {
+        require(
+            name if name in columns else folded.get(name.casefold(), name), columns, "column"
+        ): value
+        for name, value in risk.items()
+    }
+
+
+def as_row(results: Results, risk: Mapping[str, float | str]) -> pd.DataFrame:
+    """One unit of exposure of the risk, with typical values for whatever it leaves out."""
+    schema, values = results.schema, spelled(results, risk)
+    wanted = [*schema.features, *schema.extras]
+    if not values.keys() >= set(wanted):
+        values = typical_risk(results) | values
+    row = {
+        name: _level(values[name], schema.levels[name])
+        if name in schema.levels
+        else _number(name, values[name], name in schema.dates)
+        for name in wanted
+    }
+    return pd.DataFrame([({schema.weight: 1.0} if schema.weight else {}) | row])
 
 
 def _level(value: float | str, levels: list[str]) -> str:
@@ -122,86 +118,11 @@ def _level(value: float | str, levels: list[str]) -> str:
     )
 
 
-def _number(name: str, value: float | str) -> float:
+def _number(name: str, value: float | str, dated: bool) -> float:
     try:
+        if dated and isinstance(value, str):
+            return float(as_numbers(pd.Series([pd.Timestamp(date.fromisoformat(value))]))[0])
         return float(value)
     except ValueError:
-        raise UserError(f'{name} must be a number, but is "{value}".') from None
-
-
-def quotation(results: Results, options: Quote) -> Iterator[Block]:
-    if not options.risk or not results.ranked:
-        return
-    quotes = quote(results, options.risk, options.offered, options.level)
-    labels, best = quotes["model"].map(results.labels), quotes.iloc[0]
-    spec, reach = significant(quotes["price"].abs().min(), 3), f"{options.level:.0%} range"
-    words = (
-        f"{labels[0]} prices this risk at {show(best['price'], spec)} "
-        f"({reach} {show(best['low'], spec)} to {show(best['high'], spec)})."
-    )
-    if options.offered is not None:
-        words += f" The offer of {options.offered:,g} is {best['offer']} that range."
-    yield Note(words, tone="verdict")
-    row = _as_row(results, options.risk)
-    outside = results.schema.outside(results.schema.rows(row))
-    if unfamiliar := [name for name, flags in outside.items() if flags[0]]:
-        yield Note(
-            f"The models saw nothing like this risk's {listed(unfamiliar)}, "
-            "so the true range may be wider.",
-            title="Outside experience",
-            tone="warning",
-        )
-    yield _chart(results, quotes, options.offered)
-    table = {
-        "Model": labels,
-        "Price": quotes["price"],
-        "Low": quotes["low"],
-        "High": quotes["high"],
-    }
-    yield Table(
-        "Quotes",
-        pd.DataFrame(
-            table if options.offered is None else table | {"The offer is": quotes["offer"]}
-        ),
-        caption=f"Best model first. Each {reach} comes from held-out errors on risks priced alike.",
-        formats=dict.fromkeys(("Price", "Low", "High"), spec),
-        model_column="Model",
-    )
-    yield _risk_table(results, row, options.risk)
-
-
-def _chart(results: Results, quotes: pd.DataFrame, offered: float | None) -> Chart:
-    labels = [results.labels[name] for name in quotes["model"]]
-    series = [
-        Series("", [k], [quotes["price"][k]], kind="points", model=label,
-               low=[quotes["low"][k]], high=[quotes["high"][k]])
-        for k, label in enumerate(labels)
-    ]  # fmt: skip
-    if offered is not None:
-        series.append(Series("Offer", [-0.5, len(labels) - 0.5], [offered] * 2, kind="guide"))
-    return Chart(
-        "Each model's price and range",
-        series,
-        categories=labels,
-        horizontal=True,
-        x_label="Model",
-        y_label=results.rate_label,
-    )
-
-
-def _risk_table(results: Results, row: pd.DataFrame, given: Mapping[str, object]) -> Table:
-    schema = results.schema
-    lines = [
-        (
-            name,
-            value if isinstance(value := row[name][0], str) else f"{value:.10g}",
-            "Entered" if name in given else "Typical of the book",
-            "{:.10g} to {:.10g}".format(*schema.ranges[name])
-            if name in schema.ranges
-            else listed(schema.levels[name], most=4),
-        )
-        for name in schema.features
-    ]
-    return Table(
-        "The risk", pd.DataFrame(lines, columns=["Feature", "Value", "Source", "Experience"])
-    )
+        kind = "a date such as 2026-01-31" if dated else "a number"
+        raise UserError(f'{name} must be {kind}, but is "{value}".') from None

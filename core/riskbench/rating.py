@@ -27,11 +27,12 @@ def export_rating_tables(results: Results, name: str, path: str | Path) -> None:
     The first, "Contents", gives each table's sheet or file, its full title and how to read it.
     """
     path, tables = Path(path), rating_tables(results, name)
-    places = sheet_names([table.title for table in tables])
+    workbook = path.suffix.lower() == ".xlsx"
+    places = sheet_names([table.title for table in tables], longest=31 if workbook else 80)
     contents = [(place, t.title, t.caption) for place, t in zip(places, tables, strict=True)]
     frames = {"Contents": pd.DataFrame(contents, columns=["Sheet", "Table", "How to read it"])}
     frames |= {place: table.frame for place, table in zip(places, tables, strict=True)}
-    if path.suffix.lower() == ".xlsx":
+    if workbook:
         write_sheets(frames, path)
         return
     if path.exists() and (path.is_file() or any(path.iterdir())):

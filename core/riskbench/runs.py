@@ -3,12 +3,15 @@
 import hashlib
 import json
 import platform
+import sys
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cache
 from importlib.metadata import version
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -32,8 +35,22 @@ def versions() -> dict[str, str]:
     return (
         {name: version(name) for name in LIBRARIES}
         | {"Python": platform.python_version()}
-        | {plugin.name: plugin.version for plugin in outside}
+        | {
+            plugin.name: f"{plugin.version} (code {_code_digest(plugin.module)})".strip()
+            for plugin in outside
+        }
     )
+
+
+@cache
+def _code_digest(module: str) -> str:
+    """A plugin that is being written changes with no new version number."""
+    loaded = sys.modules[module]
+    folders = getattr(sys.modules[module.partition(".")[0]], "__path__", ())
+    files = [path for folder in folders for path in Path(folder).rglob("*.py")]
+    return fingerprint(
+        [path.read_bytes() for path in sorted(files) or [Path(str(loaded.__file__))]]
+    )[:8]
 
 
 def fingerprint(*inputs: object) -> str:

@@ -1,5 +1,6 @@
 """What to compare, as a value that round-trips through TOML."""
 
+import re
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
@@ -69,7 +70,12 @@ class BaseStudy(Options):
         return self._with({self._path(key): value for key, value in settings.items()})
 
     def _path(self, key: str) -> tuple[str, ...]:
-        owner, *rest = key.split(".")
+        # As in TOML, quotes keep a name with dots whole. A contender's name needs none.
+        named = max(
+            (name for name in self.models if key.startswith(f"{name}.")), key=len, default=""
+        )
+        parts = [a or b for a, b in re.findall(r'"([^"]*)"|([^.]+)', key.removeprefix(named))]
+        owner, *rest = [named, *parts] if named else parts or [key]
         analyses = registry().analyses
         if owner in self.models:
             return ("models", owner, *rest)

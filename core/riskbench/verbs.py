@@ -43,6 +43,8 @@ def compare(
     **running: Any,
 ) -> Results:
     """Compare table models on a file or DataFrame. `run` lists the other keywords."""
+    if features is not None and not len(features):
+        raise UserError("The list of features is empty. Leave it out to use every suitable column.")
     roles = _given(
         target=target, exposure=exposure, counts=counts, premium=premium, features=features,
         ignore=ignore, group=group,

@@ -35,7 +35,7 @@ class TunedOptions(Options):
     model: ModelId = Field("boosting", description="The model to tune.")
     search: tuple[Search, ...] = Field(
         (Search(option="leaves", values=("4", "8", "16", "32")),),
-        description="The options to vary, each with its values.",
+        description="The options to vary, each with its values. The default suits boosting.",
     )
     fixed: dict[str, Any] = Field(
         default_factory=dict, description="Options kept the same throughout."

@@ -1,11 +1,14 @@
+import threading
+
 import openpyxl
 import pandas as pd
 import pytest
 
 import riskbench
 from books import compared
-from riskbench import UserError
+from riskbench import Control, UserError
 from riskbench.files import sheet_names, write_frame
+from riskbench.workers import Cancelled
 
 MARKUP = ["=1+1", "{=A1}", "<r>x</r>", "http://example.com", "@home"]
 
@@ -52,8 +55,14 @@ def test_an_edited_study_can_run_into_its_own_folder_and_keeps_its_comments(tmp_
 def test_an_earlier_report_does_not_stay_beside_new_results(tmp_path):
     compared(models="mean", out=tmp_path)
     assert (tmp_path / "report.pdf").exists()
-    written(tmp_path, seed=2)
+    cancel = threading.Event()
+    interrupt = Control(
+        progress=lambda step: step.name == "analyses" and cancel.set(), cancel=cancel
+    )
+    with pytest.raises(Cancelled):
+        compared(models="mean", out=tmp_path, seed=2, control=interrupt)
     assert not (tmp_path / "report.pdf").exists()
+    assert riskbench.Project.open(tmp_path).study.seed == 2
 
 
 def test_text_stays_text_in_a_spreadsheet(tmp_path):

@@ -100,3 +100,30 @@ def test_derived_and_capped_features_are_made_again():
     results = compared(holdout=0.3, features="Young,Power", source=source, settings=settings)
     priced = riskbench.predict(results, policies().take(results.held_out), "glm")
     np.testing.assert_allclose(priced["glm"], results.predictions["glm"])
+
+
+def test_a_date_can_be_quoted_and_is_reported_as_a_date():
+    book = policies().assign(
+        Start=pd.Timestamp("2020-01-01") + pd.to_timedelta(np.arange(2000), "D")
+    )
+    results = compared(frame=book, features="Age,Start", holdout=0.3)
+    priced = riskbench.predict(results, pd.DataFrame({"Age": [40], "Start": ["2031-05-01"]}), "glm")
+    quoted = riskbench.quote(results, {"age": 40, "Start": "2031-05-01"}).set_index("model")
+    assert quoted.loc["glm", "price"] == pytest.approx(priced["glm"][0])
+    assert "training range of 2020-01-0" in priced.attrs["notes"][-1]
+
+
+def test_severity_prices_one_claim_where_there_is_none_and_keeps_the_files_columns():
+    risks = pd.DataFrame([RISK | {"Claims": count, "glm": 7} for count in (0, 1, 3)])
+    priced = riskbench.predict(compared("severity", holdout=0.3), risks, "glm")
+    assert list(priced["glm"] / priced["glm"][1]) == pytest.approx([1, 1, 3])
+    assert list(priced["glm (given)"]) == [7] * 3
+
+
+def test_the_studys_words_for_a_blank_hold_for_new_risks():
+    book = policies().assign(
+        Age=lambda book: book["Age"].mask(book.index % 9 == 0, 999).astype(str)
+    )
+    results = compared(frame=book, holdout=0.3, source={"blanks": ["999"]})
+    priced = riskbench.predict(results, book.take(results.held_out), "glm")
+    np.testing.assert_allclose(priced["glm"], results.predictions["glm"])

@@ -92,3 +92,10 @@ def test_mistakes_in_the_contenders_are_named(models, words):
 def test_mistakes_in_the_file_are_named(text, words):
     with pytest.raises(UserError, match=words):
         from_toml(text, Path())
+
+
+def test_a_setting_can_reach_names_with_dots():
+    settings = {"GLM v1.2.numeric": "bands", 'quote.risk."veh.type"': "A"}
+    changed = study(models={"GLM v1.2": {"id": "glm"}}).with_settings(settings)
+    assert changed.models["GLM v1.2"]["numeric"] == "bands"
+    assert changed.analyses["quote"] == {"risk": {"veh.type": "A"}}

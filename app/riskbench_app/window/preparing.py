@@ -25,11 +25,12 @@ def _prepare() -> None:
     from riskbench.plugins.registry import registry
     from riskbench.reserving.study import ReservingStudy
     from riskbench.study import Study
-    from riskbench.workers import default_workers
+    from riskbench.workers import default_workers, give_way
     from riskbench_app.window.forms.schema import schema_of
     from riskbench_app.window.state.pools import side_workers
 
     found = registry()
+    give_way()
     default_workers().warm()
     side_workers().warm()
     offers: list[Any] = [

@@ -4,10 +4,12 @@ import os
 import sys
 import threading
 from collections.abc import Iterator, Mapping, MutableMapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from multiprocessing.context import SpawnContext, SpawnProcess
 from types import ModuleType
 from typing import TypeVar
+
+import psutil
 
 from riskbench import janitor
 from riskbench.plugins import discovery
@@ -18,7 +20,12 @@ ENVIRONMENT = {
     **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
     "PYTHONSAFEPATH": "1",  # No module is imported from the current folder.
 }
-_starting = threading.Lock()
+_starting, _giving_way = threading.Lock(), threading.Event()
+
+
+def give_way() -> None:
+    """Start workers at low priority from now on, so that they cannot make a window stutter."""
+    _giving_way.set()
 
 
 class _Process(SpawnProcess):
@@ -31,6 +38,9 @@ class _Process(SpawnProcess):
         ):
             super().start()
         janitor.watch(self.pid or 0)
+        if _giving_way.is_set():
+            with suppress(psutil.Error):
+                psutil.Process(self.pid).nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 15))
 
     def terminate(self) -> None:
         self.kill()  # Native code would keep a polite request waiting.

@@ -3,9 +3,9 @@
 from functools import partial
 
 from riskbench.analyses.comparison import dislocation, drivers, fit, models, ranking, scores
+from riskbench.analyses.comparison.quotation import Quote, quotation
 from riskbench.plugins.contracts import Analysis
 from riskbench.plugins.hooks import hook
-from riskbench.quoting import Quote, quotation
 from riskbench.results import Results
 from riskbench.runs import Run
 
