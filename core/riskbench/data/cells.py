@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 from riskbench.arrays import Bools, Floats, Ints
 from riskbench.errors import UserError
 
-SAMPLE = 5000
+SAMPLE, FEW = 5000, 12
 T = TypeVar("T")
 Texts = Any  # An Arrow array of strings.
 LETTER = "[a-zà-öø-ž]"  # Far quicker to compile than the class of all letters.
@@ -101,8 +101,17 @@ class Cells:
             kept, codes = np.unique(codes, return_inverse=True)
             return type(self)(codes, self.texts.take(kept), self.exact[kept])
         used = np.zeros(len(self.texts), dtype=bool)
-        used[codes] = True  # Blanking the other texts is quicker than renumbering many rows.
-        texts = pc.if_else(used, self.texts, "")
+        if isinstance(rows, slice) and len(self.codes) - len(codes) <= FEW:
+            start, stop, _ = rows.indices(len(self.codes))  # Only these rows' texts can go unused.
+            lost = np.unique(np.r_[self.codes[:start], self.codes[stop:]])
+            used = ~used
+            used[lost] = [code in codes for code in lost]
+        else:
+            used[codes] = True
+        first, count = int(used.argmax()), int(np.count_nonzero(used))
+        if used[run := slice(first, first + count)].all():
+            return type(self)(codes - first, self.texts[run], self.exact[run])
+        texts = pc.if_else(used, self.texts, "")  # Blanking is quicker than renumbering.
         return type(self)(codes, texts, np.where(used, self.exact, np.nan))
 
     def at(self, row: int) -> str:

@@ -4,6 +4,8 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -17,6 +19,7 @@ from riskbench.data.cells import Cells, Grid, each
 from riskbench.errors import UserError
 
 HEAD = 200_000  # Characters that show a file's dialect.
+PIECE = 1 << 16
 QUOTED = re.compile(r'"[^"]*"')
 
 
@@ -73,13 +76,18 @@ def _separator(lines: list[str]) -> str:
 
 def _grid(text: str, separator: str, width: int) -> Grid:
     _check_width(width)
-    data = text.encode(errors="replace")
-    if quoted := b'"' in data:  # Add a last line that only an unclosed quote can swallow.
-        data += f"\n{separator * (width - 1)}\n".encode()
-    if len(data) > limits.ROWS:
-        limits.within(data.count(b"\n"), limits.ROWS, "rows", "Take a sample of them.")
+    if len(text) > limits.ROWS:
+        limits.within(
+            sum(piece.count("\n") for piece in _pieces(text)),
+            limits.ROWS,
+            "rows",
+            "Take a sample of them.",
+        )
+    quoted = _may_quote_breaks(text, separator)
+    # A last line that only an unclosed quote can swallow.
+    data = _encoded(text, f"\n{separator * (width - 1)}\n" * quoted)
     try:
-        table, odd = _parsed(data, separator, width)
+        table, odd = _parsed(data, separator, width, quoted)
         rows = {row: next(csv.reader(io.StringIO(odd[row]), delimiter=separator)) for row in odd}
     except (pa.ArrowInvalid, csv.Error):
         raise UserError("A quotation mark is opened and never closed. Correct the file.") from None
@@ -96,7 +104,28 @@ def _grid(text: str, separator: str, width: int) -> Grid:
     return Grid(cells, lines, separator=separator, widths=widths)
 
 
-def _parsed(data: bytes, separator: str, width: int) -> tuple[Any, dict[int, str]]:
+def _may_quote_breaks(text: str, separator: str) -> bool:
+    """Whether quotes do more than enclose names on the first line, which is quicker to parse."""
+    first = re.split(r"[\r\n]", text[:HEAD], maxsplit=1)[0]
+    enclosed = all(re.fullmatch(r'"[^"]*"|[^"]*', cell) for cell in first.split(separator))
+    return not enclosed or text.find('"', len(first)) >= 0
+
+
+def _pieces(text: str) -> Iterator[str]:
+    """Other threads can run between pieces, and each stays in the processor's cache."""
+    return (text[start : start + PIECE] for start in range(0, len(text), PIECE))
+
+
+def _encoded(text: str, ending: str) -> Any:
+    def parts() -> Iterator[bytes]:
+        return (piece.encode(errors="replace") for piece in chain(_pieces(text), [ending]))
+
+    data = pa.allocate_buffer(sum(map(len, parts())))
+    pa.FixedSizeBufferWriter(data).writelines(parts())
+    return data
+
+
+def _parsed(data: Any, separator: str, width: int, quoted: bool) -> tuple[Any, dict[int, str]]:
     """The rows that have `width` cells, and the text of the others by position."""
     names, odd = [str(number) for number in range(width)], {}
 
@@ -109,7 +138,7 @@ def _parsed(data: bytes, separator: str, width: int) -> tuple[Any, dict[int, str
             pa.BufferReader(data),
             arrow_csv.ReadOptions(use_threads=not handler, column_names=names, block_size=1 << 22),
             arrow_csv.ParseOptions(
-                delimiter=separator, newlines_in_values=b'"' in data, ignore_empty_lines=False,
+                delimiter=separator, newlines_in_values=quoted, ignore_empty_lines=False,
                 invalid_row_handler=handler,
             ),
             arrow_csv.ConvertOptions(

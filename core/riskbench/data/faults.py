@@ -76,7 +76,8 @@ def settle(dataset: Dataset, faults: Iterable[Fault], droppable: bool = True) ->
             bad |= fault.rows
     if not found:
         return dataset
-    rows, lines = np.flatnonzero(bad), np.unique(dataset.lines[bad])
+    lines, firsts = np.unique(dataset.lines[bad], return_index=True)
+    rows = np.flatnonzero(bad)[firsts]  # A line of a wide triangle gives several rows.
     count = f"{len(rows):,} bad row{'s' * (len(rows) > 1)}"
     if droppable and dataset.source.drop_bad_rows and not bad.all():
         return dataset.without(bad, "Bad rows", f"Dropped {count}: {line_list(lines)}.")
