@@ -11,7 +11,7 @@ from timing import best_of, ratio
 
 from riskbench import Chart, Series, Table
 from riskbench.blocks import Section
-from riskbench.exporting import Document
+from riskbench.saving.exporting import Document
 from riskbench.study import Report
 from riskbench_app.charts.view import ChartView
 from riskbench_app.export.workbook import write_workbook

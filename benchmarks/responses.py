@@ -10,7 +10,7 @@ import psutil
 from timing import best_of
 
 import riskbench
-from riskbench.quoting import typical_risk
+from riskbench.comparing.quoting import typical_risk
 from riskbench.samples import cat_bonds
 from riskbench.workers import Cancelled
 

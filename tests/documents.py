@@ -5,7 +5,7 @@ import pandas as pd
 from gallery import MODELS
 from riskbench import Table
 from riskbench.blocks import Section
-from riskbench.exporting import Document
+from riskbench.saving.exporting import Document
 from riskbench.study import Report
 
 VERDICT = "Boosting beats GLM by 2.3% of deviance (95% interval 1.9 to 2.7)."

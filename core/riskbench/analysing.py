@@ -12,10 +12,10 @@ from riskbench.options import Options
 from riskbench.plugins.contracts import Analysis
 from riskbench.plugins.registry import registry
 from riskbench.runs import Control, Progress, Run
-from riskbench.sharing import Shared
 from riskbench.study import BaseStudy
 from riskbench.triangles.triangles import Triangles
 from riskbench.workers import Failure
+from riskbench.workers.sharing import Shared
 
 Subject = Run | Book | Triangles
 

@@ -3,6 +3,8 @@
 import pandas as pd
 
 from riskbench.analysing import options_of
+from riskbench.comparing.results import Results
+from riskbench.comparing.runner import run_models
 from riskbench.data.book import Book
 from riskbench.data.dataset import Dataset
 from riskbench.data.prepare import prepare_book
@@ -10,8 +12,6 @@ from riskbench.data.read import read_dataset
 from riskbench.errors import UserError, require
 from riskbench.plugins.registry import registry
 from riskbench.reserving.study import ReservingStudy
-from riskbench.results import Results
-from riskbench.runner import run_models
 from riskbench.runs import Control, Run
 from riskbench.study import Study
 from riskbench.triangles.triangles import Triangles

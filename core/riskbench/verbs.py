@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any, cast
 
 import pandas as pd
 
+from riskbench.comparing.results import Results
 from riskbench.errors import UserError, listed
-from riskbench.output import check_folder, write_folder
 from riskbench.reserving.study import ReservingStudy
-from riskbench.results import Results
 from riskbench.runs import Control, Run
+from riskbench.saving.output import check_folder, write_folder
+from riskbench.saving.study_file import read_study, relocated
 from riskbench.study import Study
-from riskbench.study_file import read_study, relocated
 from riskbench.studying import execute, load, validate
 from riskbench.tasks import TaskId
 

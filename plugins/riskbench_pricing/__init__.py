@@ -22,6 +22,7 @@ def riskbench_analyses() -> list[Analysis]:
             step="decide",
             subject=Results,
             options=Loadings,
+            needs="the pure-premium task",
             order=10,
         )
     ]

@@ -12,7 +12,14 @@ from riskbench_underwriting.views import underwriting
 def riskbench_analyses() -> list[Analysis]:
     decide = partial(Analysis, step="decide", subject=Results)
     return [
-        decide("risk-selection", "Risk selection", risk_selection, options=Selection, order=20),
+        decide(
+            "risk-selection",
+            "Risk selection",
+            risk_selection,
+            options=Selection,
+            needs="a premium column, and claim amounts as the target or as Losses",
+            order=20,
+        ),
         decide(
             "underwriting",
             "Bands and stress tests",

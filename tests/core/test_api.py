@@ -10,7 +10,14 @@ ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # Plugins and scripts rely on these. To remove one is to break API version 1.
 PUBLIC = """
-PINNED
+API_VERSION Action Analysis Averaging Bins Block Book Bools Chart Choice Cluster ColumnName Columns
+Context Control Diagram Estimator Exhibit FeatureName Fitted Floats HeatMap Inputs Ints Learning
+Link Metric Model ModelId ModelName NONE Node Note Options Outcomes Pattern Project Projection
+Reserves ReservingContext ReservingMethod ReservingStudy Results Rows Series Study TASKS Table Task
+Train Triangles UserError Workers analyse assert_plugin_passes bands chances change_chart
+check_plugin compare divide events export export_rating_tables hook importance_chart inner_splits
+listed load predict quote ratio_interval reliance_chart report_progress require reserve run sample
+show significant thinned
 """
 
 

@@ -7,7 +7,7 @@ import pytest
 import riskbench
 from books import compared
 from riskbench import Control, UserError
-from riskbench.files import sheet_names, write_frame
+from riskbench.saving.files import sheet_names, write_frame
 from riskbench.workers import Cancelled
 
 MARKUP = ["=1+1", "{=A1}", "<r>x</r>", "http://example.com", "@home"]

@@ -5,7 +5,7 @@ import pytest
 import riskbench
 from books import blocks_of, compared, policies
 from riskbench import UserError
-from riskbench.quoting import price_range
+from riskbench.comparing.quoting import price_range
 from riskbench.samples import cat_bonds
 
 RISK = {"Age": 30, "Power": 80, "Region": "North", "Fuel": "Diesel"}

@@ -3,7 +3,7 @@ import pytest
 import riskbench
 from riskbench import UserError
 from riskbench.samples import SAMPLES, motor
-from riskbench.study_file import read_study
+from riskbench.saving.study_file import read_study
 from riskbench.studying import validate
 
 

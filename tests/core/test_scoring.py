@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics as reference
 
-from riskbench import TASKS, Outcomes, metrics, ratio_interval
+from riskbench import TASKS, Outcomes, ratio_interval
+from riskbench.comparing import metrics
 
 SEEDS = st.integers(0, 10_000)
 

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.tree import DecisionTreeRegressor
 
-from riskbench import TASKS, UserError, storage
+from riskbench import TASKS, UserError
+from riskbench.saving import storage
 from riskbench.splits import Validation
 
 PLAIN = st.recursive(
@@ -57,8 +58,8 @@ def test_arrays_frames_records_and_options_come_back_equal():
     "name",
     [
         "subprocess.Popen",
-        "riskbench.files.make_folder",
-        "riskbench.storage.ZipFile",
+        "riskbench.saving.files.make_folder",
+        "riskbench.saving.storage.ZipFile",
         "riskbench.workers.Workers",
     ],
 )

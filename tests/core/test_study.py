@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from riskbench import Action, Study, UserError
-from riskbench.study_file import from_toml, read_study, to_toml
+from riskbench.saving.study_file import from_toml, read_study, to_toml
 
 NAMES = st.text(st.characters(exclude_categories=["Cs"]), min_size=1, max_size=12)
 

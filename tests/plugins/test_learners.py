@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 
 from books import ROLES, policies, train_on
-from riskbench import TASKS, Context, Train, storage
+from riskbench import TASKS, Context, Train
+from riskbench.saving import storage
 
 SETTINGS = {
     "boosting": {},

@@ -76,7 +76,9 @@ class ChartView(QWidget):
 
     def save(self, path: str | Path) -> None:
         """Write the chart under its title, as PNG or PDF by the suffix."""
-        from riskbench.files import replacing  # It brings pandas, which the first window spares.
+        from riskbench.saving.files import (
+            replacing,  # It brings pandas, which the first window spares.
+        )
 
         path = Path(path)
         if path.suffix.lower() == ".pdf":

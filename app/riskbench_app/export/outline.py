@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from riskbench.blocks import Block, Note, Section, Step, Table
-from riskbench.exporting import Document
+from riskbench.saving.exporting import Document
 
 PARTS: dict[Step, str] = {
     "data": "Data and exclusions",

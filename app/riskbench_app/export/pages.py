@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, replace
 
 from riskbench.blocks import Block, Choice, Note, Section, Table
 from riskbench.errors import listed, reason
-from riskbench.exporting import Document
+from riskbench.saving.exporting import Document
 from riskbench_app.charts.figures import Drawable
 from riskbench_app.export.outline import in_view, names, parts
 from riskbench_app.export.printed_figures import Figures

@@ -11,7 +11,7 @@ from PySide6.QtCore import QCoreApplication, Qt
 from PySide6.QtGui import QGuiApplication, QImageReader
 
 from riskbench.errors import UserError
-from riskbench.exporting import Document
+from riskbench.saving.exporting import Document
 from riskbench_app.charts.figures import as_pdf
 from riskbench_app.export.pages import Pages
 from riskbench_app.theme import FONTS, LIGHT, Palette

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from riskbench.blocks import Table
-from riskbench.files import write_text
 from riskbench.formats import show
+from riskbench.saving.files import write_text
 from riskbench_app.theme import LIGHT
 
 HEADER_ROW = 3  # Under the title, the caption and a blank row.

@@ -12,8 +12,8 @@ import pandas as pd
 import xlsxwriter
 
 from riskbench.blocks import Block, Choice, HeatMap, Table
-from riskbench.exporting import Document
-from riskbench.files import sheet_names, write_text
+from riskbench.saving.exporting import Document
+from riskbench.saving.files import sheet_names, write_text
 from riskbench_app.export.outline import in_view, parts
 from riskbench_app.export.sheets import HEADER_ROW, Sheets
 

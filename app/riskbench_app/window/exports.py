@@ -4,11 +4,11 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from riskbench.exporting import export
-from riskbench.files import replacing
-from riskbench.rating import export_rating_tables
-from riskbench.results import Results
-from riskbench.study_file import to_toml
+from riskbench.comparing.rating import export_rating_tables
+from riskbench.comparing.results import Results
+from riskbench.saving.exporting import export
+from riskbench.saving.files import replacing
+from riskbench.saving.study_file import to_toml
 from riskbench_app.window.background import Job
 from riskbench_app.window.dialogs import DATA_FILES, ask_item, ask_open, ask_save, tell
 from riskbench_app.window.pages.page import Host

@@ -15,7 +15,7 @@ from riskbench_app.window.recovery import Autosave, Remains
 from riskbench_app.window.state import opening
 
 if TYPE_CHECKING:
-    from riskbench.project import Project
+    from riskbench.saving.project import Project
     from riskbench_app.window.main import Window
 
 OPENABLE = f"Projects, studies and data (*.riskbench *.toml {DATA});;All files (*)"

@@ -13,7 +13,7 @@ from PySide6.QtCore import QLockFile, QObject, QTimer
 from riskbench_app.window.background import Failed, Job, Latest
 
 if TYPE_CHECKING:
-    from riskbench.project import Project
+    from riskbench.saving.project import Project
     from riskbench_app.window.state.workbench import Workbench
 
 ABOUT, STUDY, RUNS = "about.json", "study.toml", "runs.riskbench"
@@ -29,8 +29,8 @@ class Remains:
     path: str  # Where the project was last saved, if it ever was.
 
     def project(self) -> "Project":
-        from riskbench.project import Project
-        from riskbench.study_file import read_study
+        from riskbench.saving.project import Project
+        from riskbench.saving.study_file import read_study
 
         runs = Project.open(self.folder / RUNS).runs if (self.folder / RUNS).exists() else ()
         return Project(read_study(self.folder / STUDY), runs)
@@ -77,8 +77,8 @@ class Autosave(QObject):
         shutil.rmtree(self._folder, ignore_errors=True)
 
     def _write(self) -> None:
-        from riskbench.files import make_folder, replacing
-        from riskbench.study_file import to_toml
+        from riskbench.saving.files import make_folder, replacing
+        from riskbench.saving.study_file import to_toml
 
         bench, folder, project = self._bench, self._folder, self._bench.project
         if self._writer.busy:

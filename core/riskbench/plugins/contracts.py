@@ -102,5 +102,6 @@ class Analysis:
     step: Step
     subject: type
     options: type[Options] = Options
+    needs: str = ""  # What it lacks when it gives no blocks, such as "a premium column".
     order: int = 50  # Lower comes first within a step.
     on_request: bool = False  # Slow: it runs only once the study lists it under `analyses`.

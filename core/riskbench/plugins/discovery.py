@@ -18,7 +18,7 @@ from riskbench import janitor
 from riskbench.errors import death
 
 CORE = {
-    "metrics": "riskbench.metrics",
+    "metrics": "riskbench.comparing.metrics",
     "comparison": "riskbench.analyses.comparison",
     "exploration": "riskbench.analyses.exploration",
     "reserve-views": "riskbench.reserving.analyses",

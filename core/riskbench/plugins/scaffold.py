@@ -7,9 +7,9 @@ from string import Template
 from typing import Literal
 
 from riskbench.errors import UserError
-from riskbench.files import make_folder
 from riskbench.plugins.hooks import API_VERSION
 from riskbench.plugins.registry import registry
+from riskbench.saving.files import make_folder
 
 Kind = Literal["model", "reserving", "metric", "analysis"]
 

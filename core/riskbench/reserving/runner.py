@@ -16,9 +16,9 @@ from riskbench.reserving.reserves import Entry, Reserves
 from riskbench.reserving.selecting import with_selection
 from riskbench.reserving.study import ReservingStudy, lacks
 from riskbench.runs import Control, Progress, Run, fingerprint
-from riskbench.sharing import Shared
 from riskbench.triangles.triangles import Triangles
 from riskbench.workers import Failure
+from riskbench.workers.sharing import Shared
 
 Made = dict[tuple[str, int], Projection]
 

@@ -46,7 +46,7 @@ SAMPLES = {
 
 def sample(name: str, folder: str | Path = ".") -> Path:
     """Write a sample's data and study to `folder`, and return the study's path."""
-    from riskbench.files import make_folder, replacing
+    from riskbench.saving.files import make_folder, replacing
 
     simulator = SAMPLES[require(name, SAMPLES, "sample")].simulator
     frame = importlib.import_module(f"{__name__}.{simulator}").simulate()

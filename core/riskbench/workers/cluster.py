@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 from uuid import uuid4
 
 from riskbench.errors import UserError, listed
-from riskbench.sharing import Shared
 from riskbench.workers.pool import Limits, Workers
+from riskbench.workers.sharing import Shared
 
 T = TypeVar("T")
 CONNECT_SECONDS = 10

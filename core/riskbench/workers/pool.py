@@ -22,9 +22,9 @@ from pydantic import Field
 from riskbench import janitor
 from riskbench.errors import death, reason
 from riskbench.options import Options
-from riskbench.sharing import Shared
 from riskbench.workers.inside import OUT_OF_MEMORY, Failure, attempt, reported_progress, settle_in
 from riskbench.workers.process import WorkerContext
+from riskbench.workers.sharing import Shared
 
 Key = TypeVar("Key")
 T = TypeVar("T")
@@ -89,7 +89,7 @@ class Workers:
         """Start the processes now, so that their imports overlap with reading the data."""
         if not self._pool:
             for _ in range(self.count):
-                self._submit(import_module, None, "riskbench.fitting")
+                self._submit(import_module, None, "riskbench.comparing.fitting")
 
     def threads(self, jobs: int) -> int:
         """How many threads each of `jobs` simultaneous jobs may use."""

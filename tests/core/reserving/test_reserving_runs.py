@@ -4,10 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from riskbench import Control, Projection, ReservingStudy, UserError, storage
+from riskbench import Control, Projection, ReservingStudy, UserError
 from riskbench.reserving.checking import checked, lognormal_quantiles
 from riskbench.reserving.runner import run_methods
 from riskbench.reserving.tails import Tail
+from riskbench.saving import storage
 from runoffs import NAN, SMALL, known, project, squares, triangles_of
 
 

@@ -10,7 +10,7 @@ from riskbench.reserving.analyses import riskbench_analyses
 from riskbench.reserving.checking import NORMAL
 from riskbench.reserving.runner import run_methods
 from riskbench.reserving.views.ranges import summed
-from riskbench.study_file import from_toml, to_toml
+from riskbench.saving.study_file import from_toml, to_toml
 from runoffs import SMALL, known, squares, triangles_of
 
 ANALYSES = {analysis.id: analysis for analysis in riskbench_analyses()}

@@ -6,9 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from books import policies, train_on
-from riskbench import TASKS, Context, Study, UserError, storage
-from riskbench.metrics import gini
+from riskbench import TASKS, Context, Study, UserError
+from riskbench.comparing.metrics import gini
 from riskbench.plugins.contracts import Outcomes
+from riskbench.saving import storage
 from riskbench_blending import weighing
 from riskbench_blending.blend import blend
 from riskbench_blending.options import BlendOptions

@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 from books import ROLES, policies, train_on
-from riskbench import TASKS, Context, UserError, storage
+from riskbench import TASKS, Context, UserError
+from riskbench.saving import storage
 from riskbench_glm.models import MODELS
 
 IDS = [model.id for model in MODELS]

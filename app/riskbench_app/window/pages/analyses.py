@@ -6,9 +6,9 @@ from typing import Any
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from riskbench.blocks import Choice, Section
+from riskbench.comparing.quoting import typical_risk
+from riskbench.comparing.results import Results
 from riskbench.plugins.contracts import Analysis
-from riskbench.quoting import typical_risk
-from riskbench.results import Results
 from riskbench_app.window.background import Job
 from riskbench_app.window.forms.compound import Shape
 from riskbench_app.window.forms.form import Form
@@ -143,8 +143,8 @@ class AnalysesPage(Page):
             work = partial(Job, self, lambda job: typical_risk(run), fill, self.host.complain)
             start = button("Start from a typical risk", work, "primary")
             return empty_state(self.step, analysis.title, "Describe the risk on the right.", start)
-        text = "It needs other settings, or a task, model or role that this study does not have."
-        return empty_state(self.step, f"{analysis.title}: nothing to show yet", text)
+        needs = analysis.needs or "a task, model, role or setting that this study does not have"
+        return empty_state(self.step, f"{analysis.title}: nothing to show", f"It needs {needs}.")
 
     def _nothing(self) -> QWidget:
         bench, go = self.bench, self.host.go

@@ -9,9 +9,9 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from riskbench.errors import UserError, listed
-from riskbench.files import make_folder
 from riskbench.plugins.discovery import OWN, Plugin, plugin_folder
 from riskbench.plugins.registry import refresh, registry, set_enabled
+from riskbench.saving.files import make_folder
 from riskbench.workers import default_workers
 from riskbench_app.window.background import Job
 from riskbench_app.window.controls import Grid, Slot

@@ -10,8 +10,8 @@ from PySide6.QtPdfWidgets import QPdfView
 from PySide6.QtWidgets import QCheckBox, QTabWidget, QWidget
 
 from riskbench.errors import reason
-from riskbench.exporting import export
 from riskbench.runs import Run, fingerprint
+from riskbench.saving.exporting import export
 from riskbench_app.window.background import Job, Latest
 from riskbench_app.window.exports import Exports
 from riskbench_app.window.pages.page import Host, Kept, Page, side_panel, waiting

@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import TypeVar
 
 from riskbench.blocks import Table
-from riskbench.files import write_frame
-from riskbench.predicting import predict
-from riskbench.results import Results
+from riskbench.comparing.predicting import predict
+from riskbench.comparing.results import Results
 from riskbench.runs import Run
-from riskbench.sharing import Shared
+from riskbench.saving.files import write_frame
+from riskbench.workers.sharing import Shared
 
 S = TypeVar("S")
 T = TypeVar("T")

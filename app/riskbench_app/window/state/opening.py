@@ -7,11 +7,11 @@ import riskbench
 from riskbench.errors import UserError
 
 if TYPE_CHECKING:
-    from riskbench.project import Project
+    from riskbench.saving.project import Project
 
 
 def from_path(path: Path) -> "Project":
-    from riskbench.study_file import read_study
+    from riskbench.saving.study_file import read_study
 
     if not path.is_file():
         raise UserError(f"There is no file {path}. It may have been moved or renamed.")

@@ -10,9 +10,9 @@ from PySide6.QtCore import QObject, Signal
 from riskbench.blocks import Action
 from riskbench.data.book import Book
 from riskbench.plugins.registry import registry
-from riskbench.project import Project
 from riskbench.proposing import propose_study
 from riskbench.runs import Run
+from riskbench.saving.project import Project
 from riskbench.tasks import TaskId
 from riskbench.triangles.triangles import Triangles
 from riskbench_app.window.background import Latest

@@ -10,7 +10,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from riskbench.blocks import Action, Block, Chart, Choice, Diagram, HeatMap, Note, Table
-from riskbench.files import write_frame
+from riskbench.saving.files import write_frame
 from riskbench_app.charts.view import ChartView
 from riskbench_app.theme import Palette
 from riskbench_app.window.background import Job

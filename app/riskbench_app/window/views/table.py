@@ -13,7 +13,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from riskbench.blocks import Table
-from riskbench.files import inert
+from riskbench.saving.files import inert
 from riskbench_app.theme import Palette
 from riskbench_app.window.background import Latest
 from riskbench_app.window.views.cells import FEW_ROWS, TableModel

@@ -4,9 +4,9 @@ from functools import partial
 
 from riskbench.analyses.comparison import dislocation, drivers, fit, models, ranking, scores
 from riskbench.analyses.comparison.quotation import Quote, quotation
+from riskbench.comparing.results import Results
 from riskbench.plugins.contracts import Analysis
 from riskbench.plugins.hooks import hook
-from riskbench.results import Results
 from riskbench.runs import Run
 
 
@@ -29,6 +29,7 @@ def riskbench_analyses() -> list[Analysis]:
             "Head to head",
             dislocation.disagreement,
             options=dislocation.Pair,
+            needs="two models besides the mean",
             order=50,
         ),
         compare("metrics", "Every score", scores.every_metric, order=60),

@@ -6,7 +6,7 @@ import numpy as np
 
 from riskbench.arrays import Floats, Ints
 from riskbench.blocks import Series
-from riskbench.results import Entry, Results
+from riskbench.comparing.results import Entry, Results
 
 
 def rivals(results: Results) -> list[Entry]:

@@ -9,8 +9,8 @@ from pydantic import Field
 from riskbench.analyses.comparison.common import actual, equal_weight, expected, means, rivals
 from riskbench.arrays import Floats
 from riskbench.blocks import Block, Chart, Choice, Series
+from riskbench.comparing.results import Entry, Results
 from riskbench.options import ModelName, Options
-from riskbench.results import Entry, Results
 
 CHANGES = np.array([-0.5, -0.3, -0.2, -0.1, -0.05, 0.05, 0.1, 0.2, 0.3, 0.5])
 

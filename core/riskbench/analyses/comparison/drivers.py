@@ -9,11 +9,11 @@ import pandas as pd
 from riskbench.analyses.comparison.common import rivals
 from riskbench.arrays import Floats
 from riskbench.blocks import Block, Chart, Choice, Series
+from riskbench.comparing.results import Results
 from riskbench.learning.importance import importance_chart
 from riskbench.learning.sampling import chances, thinned
 from riskbench.options import Options
 from riskbench.plugins.contracts import Fitted
-from riskbench.results import Results
 from riskbench.rows import Rows, Train
 
 SHUFFLED_ROWS, FEWEST_SHUFFLED = 16_000, 10

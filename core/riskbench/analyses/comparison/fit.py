@@ -14,8 +14,8 @@ from riskbench.analyses.comparison.common import (
 )
 from riskbench.banding import bands
 from riskbench.blocks import Block, Chart, Choice, Series
+from riskbench.comparing.results import Entry, Results
 from riskbench.options import Options
-from riskbench.results import Entry, Results
 
 MOST_POINTS, MOST_FACTORS = 1_500, 60
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 from typing import Any, cast
 
 from riskbench.blocks import Block, Chart, Choice, Note
+from riskbench.comparing.results import Entry, Results
 from riskbench.errors import reason
 from riskbench.options import Options
 from riskbench.plugins.registry import registry
-from riskbench.results import Entry, Results
 from riskbench.rows import Train
 
 

@@ -6,11 +6,11 @@ import pandas as pd
 from pydantic import Field
 
 from riskbench.blocks import Block, Chart, Note, Series, Table
+from riskbench.comparing.quoting import as_row, quote, spelled
+from riskbench.comparing.results import Results
 from riskbench.errors import listed
 from riskbench.formats import show, significant
 from riskbench.options import NONE, Options
-from riskbench.quoting import as_row, quote, spelled
-from riskbench.results import Results
 
 
 class Quote(Options):

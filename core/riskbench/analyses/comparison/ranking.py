@@ -6,9 +6,9 @@ import numpy as np
 
 from riskbench.analyses.comparison.common import actual, equal_weight, expected, rivals
 from riskbench.blocks import Block, Chart, Choice, Series
-from riskbench.metrics import lorenz
+from riskbench.comparing.metrics import lorenz
+from riskbench.comparing.results import Entry, Results
 from riskbench.options import Options
-from riskbench.results import Entry, Results
 
 
 def lift(results: Results, options: Options) -> Iterator[Block]:

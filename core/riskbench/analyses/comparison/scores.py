@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from riskbench.blocks import Block, Chart, Note, Series, Table
+from riskbench.comparing.leaderboard import metrics_for
+from riskbench.comparing.results import Results
 from riskbench.formats import significant
-from riskbench.leaderboard import metrics_for
 from riskbench.options import Options
-from riskbench.results import Results
 from riskbench.runs import Run
 
 MOST_FOLDS_DRAWN = 30

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from riskbench import storage
 from riskbench.errors import UserError
 from riskbench.plugins.checking import specimens
 from riskbench.plugins.registry import registry
 from riskbench.reserving.context import ReservingContext
 from riskbench.reserving.cutting import known_at
 from riskbench.reserving.method import Projection
+from riskbench.saving import storage
 from riskbench.triangles.triangles import Triangles
 
 

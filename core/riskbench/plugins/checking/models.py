@@ -7,15 +7,15 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
-from riskbench import storage
 from riskbench.arrays import Floats
+from riskbench.comparing.fitting import checked_rates, checksum
 from riskbench.errors import UserError, reason
-from riskbench.fitting import checked_rates, checksum
 from riskbench.plugins.checking import specimens
 from riskbench.plugins.context import Context
 from riskbench.plugins.contracts import Fitted, Outcomes
 from riskbench.plugins.registry import registry
 from riskbench.rows import Train
+from riskbench.saving import storage
 
 
 class Trial:

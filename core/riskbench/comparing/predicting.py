@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from riskbench.comparing.fitting import checked_rates
+from riskbench.comparing.results import Results
 from riskbench.data.dataset import Dataset
 from riskbench.data.read import read_like
 from riskbench.data.source import Source
 from riskbench.errors import UserError, listed, require
-from riskbench.files import write_frame
-from riskbench.fitting import checked_rates
-from riskbench.project import Project
-from riskbench.results import Results
 from riskbench.rows import Rows
+from riskbench.saving.files import write_frame
+from riskbench.saving.project import Project
 from riskbench.schema import Schema
 
 

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from riskbench.arrays import Floats
+from riskbench.comparing.fitting import checked_rates
+from riskbench.comparing.results import Entry, Results
 from riskbench.errors import UserError, require
-from riskbench.fitting import checked_rates
 from riskbench.intervals import ratio_interval
-from riskbench.results import Entry, Results
 from riskbench.schema import as_numbers
 
 FEWEST_NEIGHBOURS = 200

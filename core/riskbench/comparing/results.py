@@ -7,15 +7,16 @@ from typing import cast
 import numpy as np
 import pandas as pd
 
-from riskbench import leaderboard, storage
 from riskbench.arrays import Floats, Ints
 from riskbench.blocks import Table
+from riskbench.comparing import leaderboard
 from riskbench.contenders import Contender
 from riskbench.data.book import Book
 from riskbench.errors import UserError, require
 from riskbench.plugins.contracts import Fitted, Outcomes
 from riskbench.rows import Train
 from riskbench.runs import Run
+from riskbench.saving import storage
 from riskbench.schema import Schema
 from riskbench.splits import Fold
 from riskbench.study import Study, columns_of

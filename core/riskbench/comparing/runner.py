@@ -6,18 +6,18 @@ from functools import partial
 
 import numpy as np
 
+from riskbench.comparing.fitting import Fit, Plan, fit_fold
+from riskbench.comparing.memory import require_memory
+from riskbench.comparing.results import Entry, Results
 from riskbench.contenders import Contender
 from riskbench.data.book import Book
 from riskbench.errors import UserError
-from riskbench.fitting import Fit, Plan, fit_fold
-from riskbench.memory import require_memory
 from riskbench.plugins.registry import registry
-from riskbench.results import Entry, Results
 from riskbench.runs import Control, Progress, fingerprint
-from riskbench.sharing import Shared
 from riskbench.splits import Fold, split
 from riskbench.study import Study
 from riskbench.workers import Failure
+from riskbench.workers.sharing import Shared
 
 PROBE_ROWS, PROBE_FOLDS = 20_000, 5  # Enough held-out rows for analyses that query the models.
 MEMBER_FOLDS = 12  # Past this, a blend refits its members, since holding them costs more.

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from riskbench import storage
 from riskbench.arrays import Floats
 from riskbench.contenders import Contender
 from riskbench.data.book import Book
@@ -16,9 +15,10 @@ from riskbench.plugins.context import Context
 from riskbench.plugins.contracts import EXTRAS, Fitted
 from riskbench.plugins.registry import registry
 from riskbench.rows import Rows, Train
-from riskbench.sharing import Shared
+from riskbench.saving import storage
 from riskbench.splits import Fold
 from riskbench.tasks import Task
+from riskbench.workers.sharing import Shared
 
 
 @dataclass(frozen=True)

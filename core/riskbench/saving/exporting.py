@@ -12,10 +12,10 @@ import pandas as pd
 from riskbench.analysing import analyse
 from riskbench.blocks import Section, Table
 from riskbench.errors import UserError
-from riskbench.files import replacing
 from riskbench.runs import Control, Run
+from riskbench.saving.files import replacing
+from riskbench.saving.study_file import relocated, to_toml
 from riskbench.study import BaseStudy, Report
-from riskbench.study_file import relocated, to_toml
 from riskbench.workers import Failure
 
 

@@ -7,9 +7,9 @@ from typing import Any, cast
 import pandas as pd
 
 from riskbench.blocks import Table
+from riskbench.comparing.results import Results
 from riskbench.errors import UserError
-from riskbench.files import make_folder, sheet_names, write_frame, write_sheets
-from riskbench.results import Results
+from riskbench.saving.files import make_folder, sheet_names, write_frame, write_sheets
 
 
 def rating_tables(results: Results, name: str) -> Sequence[Table]:

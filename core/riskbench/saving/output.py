@@ -10,13 +10,13 @@ import numpy as np
 import pandas as pd
 
 from riskbench.errors import UserError, listed
-from riskbench.exporting import export
-from riskbench.files import make_folder, replacing, write_frame
-from riskbench.project import Project
 from riskbench.reserving.study import ReservingStudy
 from riskbench.runs import Control, Run
+from riskbench.saving.exporting import export
+from riskbench.saving.files import make_folder, replacing, write_frame
+from riskbench.saving.project import Project
+from riskbench.saving.study_file import read_study, to_toml
 from riskbench.study import Study
-from riskbench.study_file import read_study, to_toml
 
 LEDGER = ".riskbench-files.json"
 REPORTS = ("report.pdf", "tables.xlsx")

@@ -83,7 +83,9 @@ def sheet_names(titles: Iterable[str], longest: int = 31) -> list[str]:
     names, taken = [], {"", "contents", "history"}
     for title in titles:
         stem = " ".join(re.sub(r"[^\w ×(),%+-]", " ", title).split())
-        spellings = chain([stem[:longest].strip()], (f"{stem[: longest - 6]} {n}".strip() for n in count(2)))
+        spellings = chain(
+            [stem[:longest].strip()], (f"{stem[: longest - 6]} {n}".strip() for n in count(2))
+        )
         names.append(next(name for name in spellings if name.casefold() not in taken))
         taken.add(names[-1].casefold())
     return names

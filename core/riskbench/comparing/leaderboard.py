@@ -14,7 +14,7 @@ from riskbench.plugins.contracts import Metric
 from riskbench.plugins.registry import registry
 
 if TYPE_CHECKING:
-    from riskbench.results import Entry, Results
+    from riskbench.comparing.results import Entry, Results
 
 GAP = ("gap", "gap_low", "gap_high")
 TRAINING = ("train_deviance", "train_balance", "aic", "bic")

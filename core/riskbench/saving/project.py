@@ -9,14 +9,14 @@ from typing import Self
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 from zlib import error as ZlibError
 
-from riskbench import storage
+from riskbench.comparing.results import Results
 from riskbench.errors import UserError
-from riskbench.files import replacing
 from riskbench.reserving.study import ReservingStudy
-from riskbench.results import Results
 from riskbench.runs import Run
+from riskbench.saving import storage
+from riskbench.saving.files import replacing
+from riskbench.saving.study_file import from_toml, to_toml
 from riskbench.study import Study
-from riskbench.study_file import from_toml, to_toml
 
 FORMAT = 1
 

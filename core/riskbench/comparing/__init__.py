@@ -1,0 +1,1 @@
+"""Fitting table models, scoring them, and pricing new risks with them."""

@@ -1,0 +1,1 @@
+"""Writing and reading studies, projects, reports and output files."""
