@@ -77,12 +77,8 @@ def _separator(lines: list[str]) -> str:
 def _grid(text: str, separator: str, width: int) -> Grid:
     _check_width(width)
     if len(text) > limits.ROWS:
-        limits.within(
-            sum(piece.count("\n") for piece in _pieces(text)),
-            limits.ROWS,
-            "rows",
-            "Take a sample of them.",
-        )
+        breaks = sum(piece.count("\n") for piece in _pieces(text))
+        limits.within(breaks, limits.ROWS, "rows", "Take a sample of them.")
     quoted = _may_quote_breaks(text, separator)
     # A last line that only an unclosed quote can swallow.
     data = _encoded(text, f"\n{separator * (width - 1)}\n" * quoted)

@@ -11,7 +11,7 @@ import pandas as pd
 
 from riskbench.arrays import Bools, Floats
 from riskbench.data.cells import each
-from riskbench.data.names import sounds_like_outcome, words
+from riskbench.data.names import AMOUNT, COUNT, sounds_like_outcome, suggests, words
 from riskbench.data.roles import Roles
 from riskbench.tasks import Task
 
@@ -57,6 +57,12 @@ class Claims:
         if not (count := np.count_nonzero(hits)):
             return False
         precision, recall = count / np.count_nonzero(moved), count / np.count_nonzero(self.claimed)
+        if (
+            precision == recall == 1
+            and count > 1
+            and suggests(str(column.name), f"{AMOUNT}|{COUNT}")
+        ):
+            return True  # Even in a book too small to rule chance out.
         errors = (1 - precision) / (1 - self.claimed.mean())  # 1 for an unrelated column.
         if named and resting.iloc[0] > 0.7 and (errors < 0.05 or recall > 0.95):
             return True

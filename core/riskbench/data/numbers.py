@@ -32,6 +32,7 @@ class Readings:
     comma: Floats
     implied: str = ""  # The mark that the spellings imply, where both readings work.
     unit: str = ""
+    percent: Bools | None = None
 
     @property
     def either(self) -> Bools:
@@ -52,14 +53,23 @@ class Readings:
 
 
 def read_numbers(cells: Cells, blank: Bools | None = None) -> Readings:
-    """`blank` marks the texts that stand for no value."""
+    """`blank` marks the texts that stand for no value, where the cells make up one column."""
     texts = cells.texts if blank is None else pc.if_else(blank, None, cells.texts)
     stored = ~np.isnan(cells.exact)
     readings = _plain(texts) if not stored.any() else None
     readings = readings or _dressed(pc.if_else(stored, "", texts.fill_null("")))
     point, comma = (np.where(stored, cells.exact, v) for v in (readings.point, readings.comma))
     point[np.isinf(point)] = comma[np.isinf(comma)] = np.nan
+    if blank is not None and readings.percent is not None and readings.percent.any():
+        odd = _off_scale(np.fmin(point, comma), readings.percent)
+        point[odd] = comma[odd] = np.nan
     return Readings(point, comma, readings.implied, readings.unit)
+
+
+def _off_scale(values: Floats, percent: Bools) -> Bools:
+    """Where 15% stands beside 20, rather than 0.2, the rarer kind cannot be trusted."""
+    large = ~percent & (np.abs(values) > max(1, 3 * np.abs(np.nan_to_num(values[percent])).max()))
+    return large if large.sum() < percent.sum() else percent
 
 
 def _floats(texts: Texts) -> Floats:
@@ -103,7 +113,7 @@ def _dressed(texts: Texts) -> Readings:
         values = _floats(digits) * scale
         return np.where(nil, 0.0, np.where(percent, values / 100, values))
 
-    return Readings(under(*MARKS["point"]), under(*MARKS["comma"]), _implied(body), unit)
+    return Readings(under(*MARKS["point"]), under(*MARKS["comma"]), _implied(body), unit, percent)
 
 
 def _joined(*columns: Texts) -> Texts:

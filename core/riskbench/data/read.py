@@ -11,7 +11,7 @@ import pyarrow as pa
 from riskbench.data.cells import Cells, Grid
 from riskbench.data.columns import type_columns
 from riskbench.data.dataset import Dataset, Entry, closest
-from riskbench.data.faults import Fault, as_numbers, settle, stray_faults
+from riskbench.data.faults import FLAGS, Fault, as_numbers, settle, stray_faults
 from riskbench.data.formulas import Formula
 from riskbench.data.joining import joined
 from riskbench.data.opening import Opened
@@ -63,9 +63,12 @@ def read_like(source: Source, schema: Schema, frame: pd.DataFrame | None = None)
 
 def _respelt(texts: list[str], levels: list[str], source: Source) -> list[str]:
     """Each text as the level it means. A spreadsheet turns 01234 into 1234, and 7 into 7.0."""
+    flags = {word: str(flag) for word, flag in FLAGS.items()}
+    if sorted(flags.get(level.lower(), level) for level in levels) != ["0", "1"]:
+        flags = {}  # Only in a yes-or-no factor are N, FALSE and 0 the same.
 
     def key(text: str) -> str:
-        plain = text.removesuffix(".0")
+        plain = flags.get(text.lower(), text).removesuffix(".0")
         return plain.lstrip("0") if plain.isdigit() else text if source.match_case else text.lower()
 
     alike: dict[str, str | None] = {}

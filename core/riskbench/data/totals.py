@@ -1,6 +1,8 @@
-"""Totals and subtotals that no label gives away, found by their arithmetic."""
+"""Totals and subtotals that look like rows of data, found by their arithmetic."""
 
 import re
+from collections import Counter
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
@@ -19,16 +21,15 @@ def without_bare_totals(dataset: Dataset) -> Dataset:
 
     if len(rows := _subtotals(dataset.frame)):
         dataset = without(dataset, rows, "subtotal")
-    if _ends_in_total(dataset.frame):
-        dataset = without(dataset, np.array([len(dataset) - 1]), "total")
+    if len(rows := _total(dataset.frame)):
+        dataset = without(dataset, rows, "total")
     return dataset
 
 
 def _subtotals(frame: pd.DataFrame) -> Ints:
-    """The rows that leave a leading column blank, if each sums the rows since the last of them."""
+    """The marked rows, if each sums the rows since the last of them."""
     numeric = [name for name in frame.columns if frame[name].dtype.kind == "f"]
-    for name in frame.columns[:3]:
-        rows = np.flatnonzero(frame[name].isna())
+    for rows in _marked(frame):
         if len(rows) > 1 and rows[-2] == len(frame) - 2:
             rows = rows[:-1]  # A grand total follows the last subtotal.
         # On average a subtotal must cover two rows, or a row that repeats another would pass.
@@ -39,20 +40,33 @@ def _subtotals(frame: pd.DataFrame) -> Ints:
         above = np.add.reduceat(values, np.r_[0, rows[:-1] + 1]) - stated
         agreed = (np.isclose(stated, above, rtol=1e-3) & (stated != 0)).sum(axis=1)
         if (agreed >= np.maximum((stated != 0).sum(axis=1) / 2, 1)).mean() > 0.9:
-            return rows[agreed > 0]
+            return np.compress(agreed > 0, rows)
     return np.zeros(0, dtype=int)
 
 
-def _ends_in_total(frame: pd.DataFrame) -> bool:
-    last = frame.iloc[-1]
-    labelled = any(re.fullmatch(TOTAL, str(value), re.IGNORECASE) for value in last)
-    if len(frame) < 4 or not (labelled or last.isna().any()):
-        return False
-    amounts = [
-        name for name in frame.columns if frame[name].dtype.kind == "f" and abs(last[name]) > 0
-    ]
-    summed = [
-        bool(np.isclose(frame[name].sum(), 2 * last[name], rtol=1e-4) and frame[name].nunique() > 2)
-        for name in amounts
-    ]
-    return any(summed) and sum(summed) >= len(summed) / 2
+def _marked(frame: pd.DataFrame) -> Iterator[Ints]:
+    """For each leading column, the rows that leave it blank, then those that call it a total."""
+    for name in frame.columns[:3]:
+        yield np.flatnonzero((column := frame[name]).isna())
+        if column.dtype == "category":
+            totals = column.cat.categories.str.fullmatch(TOTAL, case=False)
+            yield np.flatnonzero(np.append(totals, False)[column.cat.codes] if totals.any() else [])
+
+
+def _total(frame: pd.DataFrame) -> Ints:
+    """The row that sums all the others. One column's word is enough only on a marked last row."""
+    numeric = [name for name in frame.columns if frame[name].dtype.kind == "f"]
+    last, sums = len(frame) - 1, Counter[int]()
+    for name in numeric if len(frame) > 3 else ():
+        column = frame[name].fillna(0).to_numpy()
+        for row in {int(column.argmax()), last}:
+            halves = column[row] and np.isclose(column.sum(), 2 * column[row], rtol=1e-4)
+            sums[row] += bool(halves and frame[name].nunique() > 2)
+    for row, count in sums.most_common(1):
+        held = frame.iloc[row]
+        labelled = any(re.fullmatch(TOTAL, str(value), re.IGNORECASE) for value in held)
+        marked = row == last and (labelled or held.isna().any())
+        least = 1 if marked else 2 if len(frame) > 10 else np.inf
+        if count >= max(least, sum(abs(held[name]) > 0 for name in numeric) / 2):
+            return np.array([row])
+    return np.zeros(0, dtype=int)

@@ -12,6 +12,7 @@ from riskbench.data.numbers import read_numbers
 from riskbench.data.table import SUMMARY
 from riskbench.triangles.naming import measure_of
 from riskbench.triangles.periods import Period, are_events, is_pooled, read_periods, step_of
+from riskbench.triangles.staircase import missing_steps
 
 MOST_CELLS = 2_000_000  # A larger sheet is a table.
 EMPTY = ("", "0", "-", "NA")
@@ -64,11 +65,11 @@ class Block:
         """Whether both its title and its figures are those of link ratios."""
         if not re.search(FACTORS, self.title or self.sheet, re.IGNORECASE):
             return False
-        rows = np.array(self.rows)
-        cells = Cells.stacked([self.grid.columns[column].take(rows) for column in self.columns])
-        numbers = read_numbers(cells)
-        figures = np.fmin(numbers.point, numbers.comma)[cells.codes]
-        return bool(((figures > 0.5) & (figures < 3)).sum() > (figures > 0).sum() / 2)
+        texts = [self.cells[row][column] for row in self.rows for column in self.columns]
+        near_one = sum(
+            bool(re.fullmatch(r"[012](?:[.,]\d+)?", text)) for text in texts if text not in EMPTY
+        )
+        return near_one > sum(text not in EMPTY for text in texts) / 2
 
     @property
     def label(self) -> str:
@@ -144,8 +145,13 @@ def _under(
         # Premiums can pass for years, or for a spreadsheet's count of days.
         if are_events(periods) or measure_of(cells[header][side]) == "premium":
             continue
-        if len(set(places)) > 1 and (periods[0].kind != "count" or (step and step <= 12)):
-            return Block(grid, cells, header, side, rows, run, aside=aside)
+        counted = step and step <= 12 and min(places) <= 120
+        if len(set(places)) > 1 and (periods[0].kind != "count" or counted):
+            if periods[0].kind == "count" and is_pooled(cells[header][run[0] - 1]):
+                run = [run[0] - 1, *run]
+            steps = missing_steps(grid, rows, aside, run)  # These are then refused by their lines.
+            aside = [row for row in aside if row not in steps]
+            return Block(grid, cells, header, side, sorted(rows + steps), run, aside=aside)
     return None
 
 

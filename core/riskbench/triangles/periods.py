@@ -41,11 +41,14 @@ COUNT = re.compile(
     r" ?(?P<after>[^\W\d]*)\.?"
 )
 FOOTNOTE = re.compile(r"(?<=\d) ?(?:[*†‡¹²³]+|[(\[](?:[a-z]|(?:note )?\d)[)\]])$", re.IGNORECASE)
-EARLIER = r"(?:all )?(?:prior|earlier|before|older|previous|ant[ée]rieure?s?|früher)(?: years?)?"
+EARLIER = (
+    r"(?:all )?(?:prior|earlier|before|older|previous|ant[ée]rieure?s?|früher)"
+    r"(?: (?:\w+ )?(?:years?|periods)| [a-z]{1,2}ys?)?"
+)
 BEFORE = re.compile(r"^(?:pre|before|prior to|avant|vor|<)[- ]*(?=\w* ?\d)", re.IGNORECASE)
 UP_TO = re.compile(
     rf"^(?:<=|≤|up to|{EARLIER} ?(?:&|and|-)) ?(?=\w* ?\d)"
-    rf"|(?<=\d) ?(?:&|\+|and|or|et|und)? ?{EARLIER}$",
+    rf"|(?<=\d) ?\(?(?:&|\+|and|or|et|und)? ?{EARLIER}\)?$",
     re.IGNORECASE,
 )
 NUMERALS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")

@@ -1,5 +1,6 @@
 """Read a source into triangles."""
 
+import numpy as np
 import pandas as pd
 
 from riskbench.data.dataset import Dataset
@@ -11,6 +12,7 @@ from riskbench.triangles.assembling import assembled
 from riskbench.triangles.blocks import Block
 from riskbench.triangles.layout import Layout
 from riskbench.triangles.naming import named
+from riskbench.triangles.placing import Side
 from riskbench.triangles.triangles import Triangles
 from riskbench.triangles.wide import blocks_of, melted, only_block, segment_columns
 
@@ -33,7 +35,21 @@ def from_table(dataset: Dataset, layout: Layout) -> Triangles:
     """From a row for each cell or payment."""
     dataset = _spelled(dataset, layout)
     layout = named(dataset, layout)
+    dataset = _filled_down(dataset, layout)
     return assembled(dataset, layout, segment_candidates(dataset, layout))
+
+
+def _filled_down(dataset: Dataset, layout: Layout) -> Dataset:
+    """A pivot table, or a merged cell, names each origin on its first row alone."""
+    blank = dataset.frame[layout.origin].isna().to_numpy()
+    if blank[0] or blank.mean() < 1 / 3:
+        return dataset
+    ages = Side.of(dataset, str(layout.development))
+    if ages.daily or (np.diff(ages.places)[blank[1:]] <= 0).any():
+        return dataset
+    for name in (str(layout.origin), *layout.by):
+        dataset = dataset.having(name, dataset.frame[name].ffill())
+    return dataset.noting(f"A blank {layout.origin} is taken as the one above it.")
 
 
 def laid_out(opened: Opened, layout: Layout) -> list[Block]:

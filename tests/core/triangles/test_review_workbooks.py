@@ -121,3 +121,35 @@ def test_an_excel_97_workbook():
     policies = read_dataset(Source(path=LEGACY, sheet="Policies")).frame
     assert list(policies) == ["Policy", "Start", "Région", "Exposure", "Claimed"]
     assert list(map(str, policies.iloc[1])) == ["002", "2020-03-02 00:00:00", "NA", "1.0", "TRUE"]
+
+
+@pytest.mark.parametrize("label", ["", "Current year", "2021 (see note)"])
+@pytest.mark.parametrize("place", range(4))
+def test_a_step_of_the_staircase_is_never_set_aside(label, place):
+    origins = [label if n == place else year for n, year in enumerate(YEARS)]
+    with pytest.raises(UserError, match=rf"has 1 bad row.\nLine {place + 2}: Origin must be"):
+        read(laid_out(origins))
+
+
+def test_totals_and_ratios_among_the_origins_are_set_aside():
+    header, *rows = laid_out()
+    total, ratios = ["", *np.nansum(VALUES, axis=0)], ["", "", 1.55, 1.11, 1.02]
+    assert_whole(read([header, total, rows[0], ratios, *rows[1:], total]))
+
+
+def test_an_undated_prior_column_needs_the_users_word_too():
+    header, *rows = laid_out()
+    table = list(zip(header, ["Prior", 900, 901, 902, 903], *rows, strict=True))
+    with pytest.raises(UserError, match='has "Prior"'):
+        read(table)
+    assert_whole(read(table, prior="omit"))
+
+
+def test_a_pivot_table_names_each_origin_once():
+    cells = [
+        ["" if age else 2020 + n, age, v] for n, row in enumerate(PAID) for age, v in enumerate(row)
+    ]
+    assert_whole(read([["AY", "Lag", "Paid"], *cells]))
+    cells[4][0] = ""  # Its lag starts again, so it is not the origin above.
+    with pytest.raises(UserError, match="AY must be a period"):
+        read([["AY", "Lag", "Paid"], *cells])
