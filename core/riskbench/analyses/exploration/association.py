@@ -21,8 +21,12 @@ MOST_LEVELS = 1000
 
 
 class AnovaOptions(Options):
-    measure: ColumnName | None = Field(None, description="A further column of numbers to analyse.")
-    factor: ColumnName | None = Field(None, description="A further column to compare it across.")
+    measure: ColumnName | None = Field(
+        None, title="Further measure", description="A further column of numbers to analyse."
+    )
+    factor: ColumnName | None = Field(
+        None, title="Further factor", description="A further column to compare it across."
+    )
 
 
 def correlations(book: Book, _: Options) -> Iterator[Block]:

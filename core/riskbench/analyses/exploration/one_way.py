@@ -20,7 +20,9 @@ from riskbench.options import ColumnName, Options
 class OneWayOptions(Options):
     bands: int = Field(12, ge=2, le=50, description="The most bands or levels to show.")
     amount: ColumnName | None = Field(
-        None, description="Claim amounts, for severity and loss ratio beside a frequency."
+        None,
+        description="Claim amounts, for severity and loss ratio beside a frequency.",
+        json_schema_extra={"blank": "None"},
     )
 
 

@@ -20,8 +20,9 @@ MOST_CURVES = 10
 class SegmentOptions(Options):
     segment: str | None = Field(
         None,
+        title="Triangle",
         description="The triangle to show. Left empty, all of them added up.",
-        json_schema_extra={"choices": "segments"},
+        json_schema_extra={"choices": "segments", "blank": "All added up"},
     )
 
 
