@@ -26,8 +26,12 @@ def default_of(field):
         return "required"
     value = field.get_default(call_default_factory=True)
     if value is None:
-        return "automatic"
-    return "none" if value in ((), {}, "") else f"`{json.dumps(value)}`"
+        return (field.json_schema_extra or {}).get("blank", "automatic").lower()
+    return (
+        "none"
+        if value in ((), {}, "")
+        else f"`{json.dumps(value, default=Options.changes, ensure_ascii=False)}`"
+    )
 
 
 def rows(options, prefix=""):

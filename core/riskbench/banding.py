@@ -43,8 +43,8 @@ def _intervals(values: "pd.Index[Any]", mass: Floats, most: int) -> tuple[Ints, 
 def _words(values: "pd.Index[Any]") -> list[str]:
     if isinstance(values, pd.DatetimeIndex):
         return list(values.strftime("%Y-%m-%d"))
-    # Years and other short whole numbers read wrongly with a thousands mark.
-    return [f"{v:.0f}" if v == round(v) and abs(v) < 10_000 else show(v) for v in values]
+    # Years read wrongly with a thousands mark.
+    return [f"{v:.4g}" if abs(v) < 10_000 else show(v) for v in values]
 
 
 def _heaviest(levels: list[str], mass: Floats, most: int) -> tuple[Ints, list[str]]:

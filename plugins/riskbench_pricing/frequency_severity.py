@@ -130,7 +130,7 @@ class FittedCovers:
             frame,
             caption="On the training rows. Losses above the cap are spread back over all of a "
             "cover's policies, in proportion to their capped cost.",
-            formats=dict.fromkeys(columns, ",.0f") | {"Large-loss loading": ".1%"},
+            formats=dict.fromkeys(columns, ",.0f") | {"Large-loss loading": "z.1%"},
             total_row=len(frame) > 1,
         )
 

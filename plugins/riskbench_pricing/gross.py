@@ -126,6 +126,7 @@ def _waterfall(steps: pd.DataFrame, exposure: float, model: str) -> Chart:
         categories=list(steps["name"]),
         x_label="Step",
         y_label="Amount per unit of exposure",
+        y_format=significant(steps["amount"].iloc[-1] / exposure, 4),
     )  # fmt: skip
 
 

@@ -26,6 +26,11 @@ def test_the_public_names_are_pinned_and_all_load():
     assert all(getattr(riskbench, name) is not None for name in riskbench.__all__)
 
 
+def test_the_manual_names_everything_public():
+    words = set(re.findall(r"\w+", " ".join(page.read_text("utf-8") for page in PAGES)))
+    assert set(riskbench.__all__) - words == set()
+
+
 def test_the_page_of_options_is_up_to_date():
     script = runpy.run_path(str(ROOT / "scripts/document_options.py"))
     assert script["page"]() == script["PAGE"].read_text("utf-8"), "Run scripts/document_options.py"

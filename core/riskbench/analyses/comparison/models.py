@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, cast
 
+from riskbench.analyses.comparison.common import rivals
 from riskbench.blocks import Block, Chart, Choice, Note
 from riskbench.comparing.results import Entry, Results
 from riskbench.errors import reason
@@ -13,7 +14,7 @@ from riskbench.rows import Train
 
 
 def each_model(results: Results, options: Options) -> Iterator[Block]:
-    entries = [entry for entry in results.finishers if not entry.contender.baseline]
+    entries = [*rivals(results), *(entry for entry in results.finishers if entry.ranks_only)]
     if entries:
         train = results.train()
         views = {entry.label: list(_account(results, entry, train)) for entry in entries}
@@ -22,8 +23,8 @@ def each_model(results: Results, options: Options) -> Iterator[Block]:
 
 def _account(results: Results, entry: Entry, train: Train) -> Iterator[Block]:
     model, changed = registry().models.get(entry.contender.id), entry.contender.options
-    settings = [f"{name.replace('_', ' ')} = {_words(value)}" for name, value in changed.items()]
-    words = f"Set to {'; '.join(settings)}." if settings else "It ran with its default settings."
+    settings = [f"{name.replace('_', ' ')} is {_words(value)}" for name, value in changed.items()]
+    words = f"Its {'; its '.join(settings)}." if settings else "It ran with its default settings."
     yield Note(f"{model.summary if model else ''} {words}".strip(), title=entry.label)
     if "explain" in entry.offers:
         try:
@@ -52,6 +53,8 @@ def _words(value: object) -> str:
     match value:
         case bool():
             return "yes" if value else "no"
+        case float():
+            return f"{value:,.10g}"
         case list():
             return ", ".join(map(_words, value))
         case dict():
