@@ -13,6 +13,7 @@ from riskbench_glm.search.cuts import first_axis, recut
 from riskbench_glm.search.levels import Levels
 from riskbench_glm.search.pairs import MOST_CROSSED, ranked_pairs
 from riskbench_glm.solver.likelihood import effective_claims
+from riskbench_glm.tariff.averaging import averaged
 from riskbench_glm.tariff.joining import joined
 from riskbench_glm.tariff.options import TariffOptions
 from riskbench_glm.tariff.smoothing import Smooth, smooth
@@ -22,6 +23,8 @@ ALL_BANDS = 900  # Shared among the features, when there are very many.
 # The false tables that noise may give, by the number found so far: hardly any at first, but a book
 # with several interactions tends to have more, and smoothing makes a false one cheap.
 CHANCES = (0.02, 0.1, 0.5, 2, 3, 3, 3, 3)
+# Beyond so many claims a GLM adds nothing, and beyond so many levels and bands it is slow.
+SMALL_BOOK, NARROW_BOOK = 5_000, 1_500
 
 
 def fit_tariff(train: Train, options: TariffOptions) -> Rated:
@@ -38,6 +41,8 @@ def fit_tariff(train: Train, options: TariffOptions) -> Rated:
         fit = smooth(train, [*fit.grids, *crossed], fit.held, fit)
     if len(rising := _rising(fit, directions)):
         fit = fit.constrained(rising)
+    elif effective_claims(train) < SMALL_BOOK and sum(axis.spare for axis in axes) < NARROW_BOOK:
+        fit = averaged(fit, train)
     rating = fit.rating()
     terms = (_monotone(term, directions.get(term.grid[0].feature, 0)) for term in rating.terms)
     rating = replace(rating, terms=tuple(terms))

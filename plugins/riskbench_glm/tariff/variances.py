@@ -15,7 +15,7 @@ EXPECTED = {
 }  # fmt: skip
 # Degrees of freedom by which each variance leans on the one above it: a shape on its family (the
 # shapes of its kind in its table), a family on its kind, and a kind on what was expected.
-ON_FAMILY, ON_KIND, ON_EXPECTED = 4.0, 1.5, 2.0
+ON_FAMILY, ON_KIND, ON_EXPECTED = 8.0, 6.0, 2.0
 UPDATES = 6
 
 

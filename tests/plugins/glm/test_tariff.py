@@ -58,6 +58,24 @@ def test_a_book_with_no_interaction_gets_no_two_way_table():
     assert max(map(len, tables(fitted))) == 1
 
 
+@pytest.mark.parametrize(("task", "rows"), [("pure-premium", 200), ("regression", 100)])
+def test_small_books_keep_up_with_a_glm_of_the_true_form(task, rows):
+    test, leads = train_on(policies(5000, 99), task), []
+    for seed in range(8):
+        train = train_on(policies(rows, seed), task)
+        glm, tariff = (Context().fit(id, train).predict(test) for id in ("glm", "tariff"))
+        leads.append((test.deviance(glm) - test.deviance(tariff)) / test.deviance(train.mean))
+    assert np.mean(leads) > -0.001
+    assert min(leads) > -0.012
+
+
+@pytest.mark.parametrize("task", ROLES)
+def test_a_small_book_balances(task):
+    train = train_on(policies(300), task)
+    predicted = Context().fit("tariff", train).predict(train)
+    assert np.average(predicted, weights=train.weight) == pytest.approx(train.mean, rel=1e-3)
+
+
 def test_an_exact_target_gets_joined_bands():
     frame = policies(600).eval("Premium = 3 * Age + Power")
     train = train_on(frame.assign(Premium=frame["Premium"] + frame["Exposure"]), "regression")
