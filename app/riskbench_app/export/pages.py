@@ -79,7 +79,7 @@ class Pages:
             else:
                 yield from self._rows(exhibits)
                 if asides:
-                    yield {"kind": "aside", "text": " ".join(["Also in the window.", *asides])}
+                    yield {"kind": "aside", "text": " ".join(["Not printed here.", *asides])}
                 exhibits, asides = [], {}
                 if isinstance(block, Heading):
                     yield {"kind": "heading", **asdict(block)}

@@ -12,6 +12,7 @@ import pandas as pd
 import xlsxwriter
 
 from riskbench.blocks import Block, Choice, HeatMap, Table
+from riskbench.errors import reason
 from riskbench.saving.exporting import Document
 from riskbench.saving.files import sheet_names, write_text
 from riskbench_app.export.outline import in_view, parts
@@ -41,11 +42,10 @@ class Sheet:
 
 
 def write_workbook(document: Document, path: Path) -> None:
-    found = [Sheet("Summary", document.standings)]
+    pieces = [Sheet("Summary", document.standings)]
     for _, sections in parts(document):
-        found += [sheet for s in sections for sheet in _tables(s.title, s.blocks)]
-    found.append(Sheet("Repeating this work", document.provenance))
-    pieces = [piece for sheet in found for piece in _within_limits(sheet)]
+        pieces += [sheet for s in sections for sheet in _tables(s.title, s.blocks)]
+    pieces.append(Sheet("Repeating this work", document.provenance))
     tabs = sheet_names([piece.tab for piece in pieces])
     content = io.BytesIO()
     with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
@@ -54,7 +54,10 @@ def write_workbook(document: Document, path: Path) -> None:
         _contents(sheets, document, tabs, pieces)
         for tab, piece in zip(tabs, pieces, strict=True):
             sheet = sheets.start(tab, piece.title, piece.table.caption)
-            sheets.table(sheet, piece.table, piece.struck)
+            try:
+                sheets.table(sheet, piece.table, piece.struck)
+            except Exception as error:  # As in `_tables`.
+                write_text(sheet, 2, 0, _failure(error), sheets.style("body"))
             sheet.freeze_panes(HEADER_ROW + 1, 1)
             sheet.repeat_rows(HEADER_ROW)
     path.write_bytes(content.getbuffer())
@@ -73,14 +76,21 @@ def _contents(sheets: Sheets, document: Document, tabs: list[str], pieces: list[
 
 def _tables(section: str, blocks: Sequence[Block], views: tuple[str, ...] = ()) -> Iterator[Sheet]:
     for block in blocks:
-        if isinstance(block, Table):
-            yield Sheet(section, block, views)
-        elif isinstance(block, HeatMap):
-            struck = [(row, column + 1) for row, column in block.struck]
-            yield Sheet(section, _as_table(block), views, struck)
-        elif isinstance(block, Choice):
-            for name, view in block.views.items():
-                yield from _tables(section, view, (*views, name))
+        try:
+            if isinstance(block, Table):
+                yield from _within_limits(Sheet(section, block, views))
+            elif isinstance(block, HeatMap):
+                struck = [(row, column + 1) for row, column in block.struck]
+                yield from _within_limits(Sheet(section, _as_table(block), views, struck))
+            elif isinstance(block, Choice):
+                for name, view in block.views.items():
+                    yield from _tables(section, view, (*views, name))
+        except Exception as error:  # A plugin's malformed block must not cost the whole workbook.
+            yield Sheet(section, Table(section, pd.DataFrame(), caption=_failure(error)), views)
+
+
+def _failure(error: Exception) -> str:
+    return f"This table could not be written: {reason(error)}"
 
 
 def _as_table(block: HeatMap) -> Table:

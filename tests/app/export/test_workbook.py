@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import datetime
 
 import numpy as np
@@ -32,6 +33,17 @@ def test_the_contents_list_every_sheet(written):
     assert [row[0] for row in body(book["Contents"])[1:]] == book.sheetnames[1:]
     assert len({name.casefold() for name in book.sheetnames}) == 11
     assert book.worksheets[2]["A1"].value == f"{LONG}: a/b:c"
+
+
+def test_a_malformed_block_costs_only_its_sheet(written):
+    sound = Table("Sound", pd.DataFrame({"A": [1.5]}))
+    ragged = replace(heat("Ragged", [[1.0]]), values=[1.0, 2.0])
+    book = written(
+        ragged, Table("No frame", None), replace(sound, title="Odd", formats=None), sound
+    )
+    cells = [str(cell.value) for sheet in book for cell in sheet["A"]]
+    assert sum("could not be written" in cell for cell in cells) == 3
+    assert body(book["Sound"]) == [(1.5,)]
 
 
 @pytest.mark.parametrize(
