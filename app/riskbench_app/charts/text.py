@@ -1,5 +1,6 @@
 """Measures and wraps plain text. Nothing here reads markup."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -8,6 +9,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont, QFontMetricsF
 
 from riskbench_app.theme import FAMILY, load_fonts
+
+HUMP = re.compile(r"(?<=[a-z])[A-Z]")  # Where a word starts within a name such as ExpectedLoss.
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,8 @@ class Type:
         fits = max(1, len(start) - 1)
         while fits < len(line) and self.width(line[: fits + 1].rstrip()) <= room:
             fits += 1
-        return max(line.rfind(mark, 1, fits) + 1 for mark in " _/") or fits
+        humps = [hump.start() for hump in HUMP.finditer(line[: fits + 1])]
+        return max(line.rfind(mark, 1, fits) + 1 for mark in " _/") or max(humps, default=fits)
 
 
 def _lines(text: str) -> list[str]:
