@@ -49,6 +49,7 @@ def by_origin(reserves: Reserves, options: SegmentOptions) -> Iterator[Block]:
             pd.DataFrame(
                 {"Origin": [*origins, "Total"], **{k: [*y, y.sum()] for k, y in columns.items()}}
             ),
+            caption="Latest is the amount to date. Each method shows what is still to come.",
             formats=dict.fromkeys(columns, spec),
             total_row=True,
             actions={
@@ -97,9 +98,12 @@ def by_triangle(reserves: Reserves, options: Options) -> Iterator[Block]:
     columns = {"Latest": reserves.latest.sum(axis=1)}
     columns |= {entry.label: reserves.reserve(entry).sum(axis=1) for entry in reserves.ranked}
     frame = pd.DataFrame({"Triangle": reserves.triangles.labels, **columns})
+    frame = frame.sort_values("Latest", ascending=False, kind="stable", ignore_index=True)
+    frame.loc[len(frame)] = ["Total", *(amounts.sum() for amounts in columns.values())]
     yield Table(
-        "Reserve by triangle",
-        frame.sort_values("Latest", ascending=False, kind="stable"),
+        "Reserves by triangle",
+        frame,
+        total_row=True,
         caption="The largest come first. A blank means that the method does not suit the triangle.",
         formats=dict.fromkeys(columns, money(columns["Latest"].max())),
     )

@@ -83,7 +83,7 @@ def _link_ratios(reserves: Reserves, at: int) -> HeatMap:
         x_label="From age",
         y_label="Origin",
         caption="Colour shows how far a ratio lies from its age's factor. Crossed-out ratios are "
-        "excluded; in the window, click one to exclude it.",
+        "excluded.",
         format=".3f",
         shades=divide(pattern.deviations, np.sqrt(pattern.variances)[:, None])[0, :rows],
         centre=0,
@@ -123,6 +123,7 @@ def priors(reserves: Reserves, options: SegmentOptions) -> Iterator[Block]:
             "Prior ultimates",
             pd.DataFrame({"Origin": triangles.origins, **columns}),
             caption="A prior set by hand holds for Bornhuetter-Ferguson, Benktander and Cape Cod.",
+            help={"Loss ratio": "The chain-ladder ultimate over the premium."},
             formats=dict.fromkeys(columns, money(ultimates[at].max())) | {"Loss ratio": ".1%"},
             actions={
                 row: [override(reserves, "Set this prior", "priors", at, "ultimate", origin=origin)]
