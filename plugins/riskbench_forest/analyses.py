@@ -10,7 +10,9 @@ from riskbench_forest.options import ForestOptions
 
 class Chosen(Options):
     forest: ModelName | None = Field(
-        None, description="The forest whose settings are used. Left empty, the study's first."
+        None,
+        json_schema_extra={"model": "forest"},
+        description="Whose settings to use. Left empty, the study's first.",
     )
 
 
@@ -24,10 +26,12 @@ class RegressionOptions(Chosen):
     )
 
 
-def _forest(results: Results, chosen: Chosen) -> tuple[str, ForestOptions]:
-    """A forest's name and options. A study with no forest gets the default one."""
+def _forest(results: Results, chosen: Chosen) -> tuple[str, ForestOptions] | None:
+    """A forest's name and options, if the study has one with features to split on."""
     entered = (entry.contender for entry in results.entries.values())
-    forests = {c.name: c.options for c in entered if c.id == "forest"} or {"forest": {}}
+    forests = {c.name: c.options for c in entered if c.id == "forest"}
+    if not (forests and results.schema.features):
+        return None
     name = require(chosen.forest or next(iter(forests)), forests, "forest in this study called")
     return name, ForestOptions.parse(forests[name])
 
@@ -35,28 +39,36 @@ def _forest(results: Results, chosen: Chosen) -> tuple[str, ForestOptions]:
 def _tuning(results: Results, chosen: Chosen) -> Iterator[Block]:
     from riskbench_forest.tuning import tune
 
-    if results.schema.features:
-        yield from tune(results.train(), *_forest(results, chosen), results.study.seed)
+    if forest := _forest(results, chosen):
+        yield from tune(results.train(), *forest, results.study.seed)
 
 
 def _stability(results: Results, chosen: StabilityOptions) -> Iterator[Block]:
     from riskbench_forest.stability import Stability
 
-    if results.schema.features:
-        options, seed = _forest(results, chosen)[1], results.study.seed
+    if forest := _forest(results, chosen):
+        options, seed = forest[1], results.study.seed
         yield from Stability.study(results.train(), options, chosen.repeats, seed).blocks()
 
 
 def _regression(results: Results, chosen: RegressionOptions) -> Iterator[Block]:
     from riskbench_forest.regression import beside_regression
 
-    options = _forest(results, chosen)[1]
-    yield beside_regression(results.train(), options, chosen.resamples, results.study.seed)
+    if forest := _forest(results, chosen):
+        yield beside_regression(results.train(), forest[1], chosen.resamples, results.study.seed)
 
 
 ANALYSES = [
     Analysis(
-        id, title, run, step="explain", subject=Results, options=options, order=80, on_request=True
+        id,
+        title,
+        run,
+        step="explain",
+        subject=Results,
+        options=options,
+        needs="a random forest among the models",
+        order=80,
+        on_request=True,
     )
     for id, title, run, options in (
         ("forest-tuning", "Forest tuning", _tuning, Chosen),

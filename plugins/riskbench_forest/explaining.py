@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from riskbench import Block, Chart, Note, Series, Table, Train, importance_chart, show
+from riskbench import Block, Chart, Note, Series, Table, Train, importance_chart, show, significant
 from riskbench_forest.diagnostics import Diagnosis, diagnose
 from riskbench_forest.forest import FittedForest
 
@@ -68,7 +68,11 @@ def _importances(found: Diagnosis, names: tuple[str, ...]) -> Iterator[Block]:
     yield Table(
         "Importance of features",
         frame.sort_values("Permutation", ascending=False, ignore_index=True),
-        formats={"Scaled": ".1f", "Minimal depth": ".2f"},
+        formats={
+            "Permutation": significant(found.importance.max(), 4),
+            "Scaled": ".1f",
+            "Minimal depth": ".2f",
+        },
         help={"Scaled": "Permutation importance over its standard error across the trees."},
         caption=f"A feature is selected if its minimal depth is at most {found.threshold:.2f}.",
     )

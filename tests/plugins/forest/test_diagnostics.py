@@ -106,6 +106,13 @@ def test_slow_diagnostics_run_from_a_study():
     assert section.blocks[0].text.startswith("Over 3 splits")
 
 
+def test_slow_diagnostics_need_a_forest_in_the_study():
+    results = riskbench.compare(simulated(60), task="regression", target="Y", models=["tree"])
+    assert not riskbench.analyse(
+        results, ["forest-tuning", "forest-stability", "forest-regression"]
+    )
+
+
 def test_catastrophe_bonds(bonds):
     train = regression(bonds, "Spread")
     found = diagnose(Context().fit("forest", train), train)
