@@ -94,9 +94,10 @@ def ask_words(
     accept = button("Apply", attempt, "primary")
     fields = (column(label(prompts[key]), lines[key], spacing=4) for key in prompts)
     buttons = row(None, button("Cancel", dialog.reject), accept)
-    dialog.setLayout(
-        column(label(title, "heading"), *fields, error, buttons, spacing=12, margins=20)
-    )
+    head = column(label(title, "heading"), spacing=2)
+    if subject := [f"{key.capitalize()}: {given[key]}" for key in given if key not in prompts]:
+        head.addWidget(label(" · ".join(subject), "muted"))
+    dialog.setLayout(column(head, *fields, error, buttons, spacing=12, margins=20))
     accept.setDefault(True)
     dialog.open()
 

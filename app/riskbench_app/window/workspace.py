@@ -72,6 +72,7 @@ class Workspace(QWidget):
     def go(self, step: str) -> None:
         if step not in self.pages:
             page = self.pages[step] = PAGES[step](self.host)
+            page.later.timeout.connect(self._show_state)
             self._stack.addWidget(page)
             self._links.insertWidget(self._links.indexOf(self.steps[step]) + 1, page.contents, 100)
             if width := self._window.preferences.get(f"panels/{step}"):
@@ -106,7 +107,9 @@ class Workspace(QWidget):
             def apply(words: dict[str, str]) -> None:
                 self.bench.act(replace(action, value={**given, **words}))
 
-            ask_words(self, action.label.rstrip("…"), action.asks, given, apply)
+            labels = self.bench.names()["models"]
+            shown = {key: labels.get(str(item), item) for key, item in given.items()}
+            ask_words(self, action.label.rstrip("…"), action.asks, shown, apply)
             return
         try:
             self.bench.act(action)
@@ -119,6 +122,9 @@ class Workspace(QWidget):
 
     def refresh(self) -> None:
         self.page.refresh()
+        self._show_state()
+
+    def _show_state(self) -> None:
         bench, running = self.bench, self.bench.running
         busy = running is not None or bench.waiting
         doing = "Reading the data…" if bench.loading else "Updating…" * self.page.updating

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QPushButton
 
 from riskbench import ColumnName, FeatureName, Options, ReservingStudy, Study, UserError
 from riskbench.plugins.registry import registry
+from riskbench_app.window.forms.editors import Ranged
 from riskbench_app.window.forms.form import Form
 
 NAMES = {"columns": {"A": "A", "B": "B"}, "features": {"A": "A", "B": "B"}, "models": {}}
@@ -88,6 +89,16 @@ def test_rows_are_added_and_removed(form, qtbot):
 def test_a_slider_stays_inside_an_open_range(form, qtbot):
     qtbot.keyClick(form.group.editors["share"].slider, Qt.Key.Key_End)
     assert form.committed == [{"share": 0.99}]
+
+
+def test_a_slider_moves_by_round_steps(qtbot):
+    editor = Ranged({"type": "number", "minimum": 0.001, "maximum": 0.5}, 0.001, 0.5)
+    qtbot.addWidget(editor)
+    editor.put(0.07)
+    qtbot.keyClick(editor.slider, Qt.Key.Key_Right)
+    assert editor.value() == "0.08"
+    qtbot.keyClick(editor.slider, Qt.Key.Key_Home)
+    assert editor.value() == "0.01"
 
 
 def test_a_refusal_by_the_study_shows_beside_the_field(qtbot):

@@ -136,6 +136,38 @@ def test_a_file_of_new_risks_is_priced_and_held_out_predictions_are_exported(ran
     pd.testing.assert_frame_equal(pd.read_parquet(table), ran.bench.run.predictions)
 
 
+def test_the_forest_analyses_are_not_listed_without_a_forest(ran):
+    ran.go("explain")
+    titles = ran.page.entries().values()
+    assert "Feature importance" in titles
+    assert not any("Forest" in title for title in titles)
+
+
+def test_a_quote_takes_a_date_as_text(user, book):
+    days = pd.date_range("2001-01-01", periods=300, freq="9D").repeat(2)
+    pd.read_csv(book).assign(Licensed=days).to_csv(book, index=False)
+    user.open(book)
+    user.enter_only("glm")
+    user.bench.edit(["roles", "features"], ["Age", "Licensed"])
+    user.settle()
+    user.click("Run")
+    user.go("decide", "Quote a new risk")
+    user.type("Licensed", "2005-03-01")
+    assert "2005-03-01" in list(user.table("The risk")["Value"])
+
+
+def test_a_method_is_selected_for_an_origin_from_a_menu(user, triangle):
+    user.open(triangle)
+    user.click("Run")
+    user.go("compare", "Reserves by origin")
+    user.click("Select…", wait=False)
+    user.from_popup("Select Bootstrap")
+    assert "Origin: 2018 · Method: Bootstrap" in user.words()
+    user.type(user.all(QLineEdit, user.all(QDialog)[0])[0], "For its range")
+    (selection,) = user.bench.study.judgement.selections
+    assert (selection.origin, selection.method) == ("2018", "bootstrap")
+
+
 def test_a_slow_analysis_waits_to_be_asked_shows_progress_and_can_be_cancelled(user, book):
     user.open(book)
     user.bench.edit(["models"], {"forest": {"trees": 20}})

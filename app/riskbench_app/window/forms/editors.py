@@ -1,6 +1,7 @@
 """Editors of single values. Each gives plain data, or None to mean the default."""
 
 import json
+import math
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -179,14 +180,18 @@ class _Slider(QSlider):
 
 
 class Ranged(Line):
-    """A number with a slider, which moves by hundredths of the range."""
+    """A number with a slider, which moves by round steps of about a hundredth of the range."""
 
     def __init__(self, schema: Schema, low: float, high: float) -> None:
         self.slider = _Slider(Qt.Orientation.Horizontal)
         super().__init__(schema, "", self.slider)
-        self._low, self._step = low, (high - low) / 100
+        self._step = 10.0 ** round(math.log10((high - low) / 100))
         self.line.setFixedWidth(72)
-        self.slider.setRange("minimum" not in schema, 100 - ("maximum" not in schema))
+        first, last = (round(end / self._step, 9) for end in (low, high))
+        self.slider.setRange(
+            math.ceil(first) if "minimum" in schema else math.floor(first) + 1,
+            math.floor(last) if "maximum" in schema else math.ceil(last) - 1,
+        )
         self.slider.setTracking(False)
         self.slider.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.slider.sliderMoved.connect(self._moved)
@@ -197,11 +202,11 @@ class Ranged(Line):
         super().put(value)
         if isinstance(value, int | float):
             self.slider.blockSignals(True)
-            self.slider.setValue(round((value - self._low) / self._step))
+            self.slider.setValue(round(value / self._step))
             self.slider.blockSignals(False)
 
     def _moved(self, place: int) -> None:
-        self.line.setText(f"{self._low + place * self._step:.6g}")
+        self.line.setText(f"{place * self._step:.6g}")
 
 
 class File(Line):

@@ -10,6 +10,7 @@ from riskbench.options import Options
 Schema = dict[str, Any]
 Names = Mapping[str, Mapping[str, str]]  # For each kind of `choices`, the label of each name.
 CAPITALS = re.compile(r"\b(aic|bic|cv|glm|elm|mlp|oob|pcr|id|ifrs|m5)\b")
+SPELT = {"back test": "back-test", "chainladder": "chain ladder"}
 
 
 @cache
@@ -53,6 +54,7 @@ def worded(value: object) -> str:
     words = CAPITALS.sub(lambda match: match[0].upper(), str(value)).replace("relu", "ReLU")
     if not re.match(r".-|.*-(one|of|and)-", words):
         words = re.sub(r"(?<=[a-z])[-_](?=[a-z])", " ", words)
+    words = SPELT.get(words, words)
     return words[:1].upper() + words[1:]
 
 

@@ -116,6 +116,12 @@ class AnalysesPage(Page):
                 "type": "number",
                 "blank": f"Typical (seen {low:,.6g} to {high:,.6g})",
             }
+        for name in run.schema.dates:
+            features[name] = typical | {
+                "title": name,
+                "type": "string",
+                "blank": "Typical (YYYY-MM-DD)",
+            }
         fields = schema_of(analysis.options)["properties"]
         return {n: {"properties": features} for n in fields if fields[n].get("form") == "risk"}
 

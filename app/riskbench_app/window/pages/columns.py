@@ -88,7 +88,7 @@ class ColumnsView(TableView):
                 name,
                 TYPES[type_of(cells)].ljust(12) + room,
                 role_label(study, self._features(), str(name)).ljust(14) + room,
-                ",  ".join(written(cell, ".10g") or "blank" for cell in cells.array[:4])[:60],
+                ",  ".join(written(cell, ".10g") or "blank" for cell in cells.array[:4])[:200],
             )
             for name, cells in self._frame.items()
         ]

@@ -130,7 +130,7 @@ def _flat(values: Mapping[str, Any], within: str) -> Iterator[tuple[str, str]]:
 
 def _text(value: Any) -> str:
     if isinstance(value, Mapping):
-        return ", ".join(f"{key} {_text(item)}" for key, item in value.items())
+        return ", ".join(f"{worded(key)}: {_text(item)}" for key, item in value.items())
     if isinstance(value, list):
         return "; ".join(
             " × ".join(map(str, v)) if isinstance(v, list) else _text(v) for v in value

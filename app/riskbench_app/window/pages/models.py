@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QLabel, QWidget
 
+from riskbench.data.book import Book
 from riskbench.errors import UserError
 from riskbench.options import Options
 from riskbench.study import Study
@@ -103,7 +104,9 @@ class ModelsPage(Page):
         if self.selected not in cards:
             tunable = (c.name for c in cards.values() if c.entered and c.options.model_fields)
             self.selected = next(tunable, next(iter(cards), ""))
-        judged = study.validation.describe(study.roles.group) if isinstance(study, Study) else ""
+        data = self.bench.loaded.data
+        group = data.roles.group if isinstance(data, Book) else None
+        judged = study.validation.describe(group) if isinstance(study, Study) else ""
         self.banner.keep(partial(self._heading, entrants, judged), judged, str(entrants.problem))
         if card := cards.get(self.selected):
             build = partial(self._panel, card)

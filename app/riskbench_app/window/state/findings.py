@@ -8,11 +8,13 @@ from PySide6.QtCore import QObject, Signal
 
 from riskbench.analysing import Subject, analyse, offered
 from riskbench.blocks import Note, Section
+from riskbench.comparing.results import Results
 from riskbench.errors import reason
 from riskbench.plugins.contracts import Analysis
 from riskbench.runs import Progress, Run, fingerprint
 from riskbench.study import BaseStudy
 from riskbench_app.window.background import Job
+from riskbench_app.window.forms.schema import schema_of
 from riskbench_app.window.state.pools import control_of
 from riskbench_app.window.state.workbench import Workbench
 
@@ -42,7 +44,7 @@ class Findings(QObject):
     def offered(self, step: str | None = None) -> list[Analysis]:
         subject = self._bench.run or self._bench.loaded.data
         analyses = [] if subject is None else offered(subject)
-        return [a for a in analyses if step in (None, a.step) and self._subject(a) is not None]
+        return [a for a in analyses if step in (None, a.step) and _suits(a, self._subject(a))]
 
     def section(self, analysis: Analysis) -> Section | None:
         """None until it is worked out. One that does not apply has no blocks."""
@@ -139,6 +141,14 @@ class Findings(QObject):
         runs = self._bench.runs
         alive = {id(each) for each in (self._bench.loaded.data, *runs, *(r.data for r in runs))}
         self._held = {key: held for key, held in self._held.items() if key[0] in alive}
+
+
+def _suits(analysis: Analysis, subject: Subject | None) -> bool:
+    """An analysis of one kind of model is of no use until such a model has run."""
+    entries = subject.entries.values() if isinstance(subject, Results) else ()
+    fields = schema_of(analysis.options).get("properties", {}).values()
+    wanted = {field["model"] for field in fields if "model" in field}
+    return subject is not None and wanted <= {entry.contender.id for entry in entries}
 
 
 def _key(subject: Subject | None, analysis: Analysis, study: BaseStudy) -> Key:

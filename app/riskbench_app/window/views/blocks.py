@@ -92,6 +92,8 @@ def table_card(table: Table, setting: Setting) -> QWidget:
 def _chart(chart: Chart | HeatMap | Diagram, setting: Setting) -> QWidget:
     view = ChartView(chart, setting.palette)
     view.acted.connect(setting.act)
+    if isinstance(chart, HeatMap) and chart.actions:
+        chart = replace(chart, caption=f"{chart.caption} Click a cell to act on it.".lstrip())
     return _card(chart, view, view.copy, view.ask_to_save)
 
 

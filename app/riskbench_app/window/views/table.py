@@ -1,5 +1,8 @@
 """A table block: virtual, sortable and copyable."""
 
+from collections.abc import Sequence
+from functools import partial
+
 import pandas as pd
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import (
@@ -10,16 +13,17 @@ from PySide6.QtGui import (
     QPaintEvent,
     QResizeEvent,
 )
-from PySide6.QtWidgets import QHeaderView, QTableView
+from PySide6.QtWidgets import QHeaderView, QMenu, QPushButton, QTableView
 
-from riskbench.blocks import Table
+from riskbench.blocks import Action, Table
 from riskbench.saving.files import inert
 from riskbench_app.theme import Palette
 from riskbench_app.window.background import Latest
 from riskbench_app.window.views.cells import FEW_ROWS, TableModel
-from riskbench_app.window.widgets import button, frame, row
+from riskbench_app.window.widgets import button, frame, literal, row
 
 ROW_HEIGHT, WIDEST, PADDING = 31, 460, 22
+MOST_LINKS = 3
 MANY_ROWS = 5000  # Past this, Qt is too slow with every row selected.
 
 
@@ -103,11 +107,26 @@ class TableView(QTableView):
             )
         for place in range(cells.rowCount() if cells.table.actions else 0):
             if place < 5 * FEW_ROWS and (actions := cells.actions(place)):
-                links = [button(a.label, lambda a=a: self.acted.emit(a), "link") for a in actions]  # type: ignore[misc]
-                holder = frame(row(None, *links, spacing=0))
+                holder = frame(row(None, *self._links(actions), spacing=0))
                 self.setIndexWidget(cells.index(place, last), holder)
                 self._widths[last] = max(self._widths[last], holder.sizeHint().width() + 16)
         self._fit()
+
+    def _links(self, actions: Sequence[Action]) -> list[QPushButton]:
+        """A link for each action, or one that opens a menu of many."""
+        if len(actions) <= MOST_LINKS:
+            return [button(a.label, partial(self.acted.emit, a), "link") for a in actions]
+
+        def offer() -> None:
+            menu = QMenu(self)
+            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            for action in actions:
+                menu.addAction(literal(action.label), partial(self.acted.emit, action))
+            menu.popup(link.mapToGlobal(link.rect().bottomLeft()))
+
+        verbs = {action.label.partition(" ")[0] for action in actions}
+        link = button(f"{verbs.pop() if len(verbs) == 1 else 'Choose'}…", offer, "link")
+        return [link]
 
     def _height(self, row: int, column: int) -> int:
         room = self.columnWidth(column) - PADDING - self._mark(column)
