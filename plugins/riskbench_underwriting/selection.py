@@ -119,7 +119,11 @@ def risk_selection(results: Results, options: Selection) -> Iterator[Block]:
     first = next((entry for entry in results.ranked if entry.label in curves), entries[0]).label
     yield Note(_verdict(first, curves[first], options.share), tone="verdict")
     order = dict.fromkeys([first, *curves])
-    yield Choice("Interval for", {label: [_chart(curves, label)] for label in order}, printed=1)
+    yield Choice(
+        "Interval for",
+        {label: [_chart(curves, label, options.share)] for label in order},
+        printed=1,
+    )
     if 1 < len(results.baselines) <= 30:
         yield _by_fold(standings, results.fold, losses, premium, options.share)
     yield table
@@ -148,15 +152,19 @@ def _verdict(label: str, curve: Curve, share: float) -> str:
     )
 
 
-def _chart(curves: dict[str, Curve], banded: str) -> Chart:
+def _chart(curves: dict[str, Curve], banded: str, share: float) -> Chart:
     series = [
         Series(label, c.shares, c.improvement, model=label,
                low=c.low if label == banded else None, high=c.high if label == banded else None)
         for label, c in curves.items()
     ]  # fmt: skip
+    curve = curves[banded]
+    chosen = Series(
+        "Chosen", [share], curve.improvement[curve.shares == share], kind="points", actual=True
+    )
     return Chart(
         "Loss-ratio improvement against share declined",
-        [Series("", curves[banded].shares[[0, -1]], [0, 0], kind="guide"), *series],
+        [Series("", curve.shares[[0, -1]], [0, 0], kind="guide"), *series, chosen],
         x_label="Share of policies declined",
         y_label="Improvement in the loss ratio",
         x_format=".0%",

@@ -43,6 +43,6 @@ ANALYSES = [
     for id, title, module, options, order in (
         ("interactions", "Interaction search", "interactions", InteractionOptions, 60),
         ("level-clusters", "Level clustering", "clusters", ClusterOptions, 61),
-        ("glm-factors", "Edit GLM factors", "editing", AdviceOptions, 62),
+        ("glm-factors", "GLM factors", "editing", AdviceOptions, 62),
     )
 ]

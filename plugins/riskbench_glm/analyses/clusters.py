@@ -70,5 +70,10 @@ def _view(levels: Levels, train: Train, name: str, options: ClusterOptions) -> S
         task.weight_label: np.bincount(clusters, weight),
         label: relativities(task, effects),
     }
-    table = Table(f"Groups of {feature}", pd.DataFrame(groups), caption="Lowest risk first.")
+    table = Table(
+        f"Groups of {feature}",
+        pd.DataFrame(groups),
+        caption="Lowest risk first.",
+        formats={label: ",.3f"},
+    )
     return [note, chart, table]

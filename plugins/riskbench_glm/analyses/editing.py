@@ -67,7 +67,8 @@ def _view(term: Term, train: Train, name: str) -> Sequence[Block]:
         }
     )
     caption = "An edit becomes one of the GLM's options, and takes effect at the next run."
-    return [note, Table(f"{axis.feature} in the GLM", frame, caption=caption, actions=actions)]
+    title, formats = f"{axis.feature} in the GLM", {label: ",.3f"}
+    return [note, Table(title, frame, caption=caption, formats=formats, actions=actions)]
 
 
 def _members(axis: Axis) -> list[str]:

@@ -1,6 +1,6 @@
 """Each model's settings, and whatever it can say about itself."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any, cast
 
@@ -23,8 +23,9 @@ def each_model(results: Results, options: Options) -> Iterator[Block]:
 
 def _account(results: Results, entry: Entry, train: Train) -> Iterator[Block]:
     model, changed = registry().models.get(entry.contender.id), entry.contender.options
-    settings = [f"{name.replace('_', ' ')} is {_words(value)}" for name, value in changed.items()]
-    words = f"Its {'; its '.join(settings)}." if settings else "It ran with its default settings."
+    labels = {id: other.label for id, other in registry().models.items()} | results.labels
+    settings = [f"{key.replace('_', ' ')} = {_words(changed[key], labels)}" for key in changed]
+    words = f"Settings: {'; '.join(settings)}." if settings else "It ran with its default settings."
     yield Note(f"{model.summary if model else ''} {words}".strip(), title=entry.label)
     if "explain" in entry.offers:
         try:
@@ -49,14 +50,14 @@ def coloured(block: Block, label: str) -> Block:
     return block
 
 
-def _words(value: object) -> str:
+def _words(value: object, labels: Mapping[str, str]) -> str:
     match value:
         case bool():
             return "yes" if value else "no"
         case float():
             return f"{value:,.10g}"
         case list():
-            return ", ".join(map(_words, value))
+            return ", ".join(_words(item, labels) for item in value)
         case dict():
-            return "(" + ", ".join(f"{key} {_words(part)}" for key, part in value.items()) + ")"
-    return str(value)
+            return "(" + ", ".join(f"{key} {_words(value[key], labels)}" for key in value) + ")"
+    return labels.get(str(value), str(value))

@@ -34,9 +34,11 @@ def quotation(results: Results, options: Quote) -> Iterator[Block]:
     quotes = quote(results, options.risk, options.offered, options.level)
     labels, best = quotes["model"].map(results.labels), quotes.iloc[0]
     spec, reach = significant(quotes["price"].abs().min(), 3), f"{options.level:.0%} range"
-    words = (
-        f"{labels[0]} prices this risk at {show(best['price'], spec)} "
-        f"({reach} {show(best['low'], spec)} to {show(best['high'], spec)})."
+    price, low, high = (show(best[part], spec) for part in ("price", "low", "high"))
+    words = f"{labels[0]} prices this risk at {price}" + (
+        f" ({reach} {low} to {high})."
+        if results.book.task.family in ("gaussian", "gamma")
+        else f". Held-out risks priced alike put the average cost at {low} to {high} ({reach})."
     )
     if options.offered is not None:
         words += f" The offer of {options.offered:,g} is {best['offer']} that range."
