@@ -129,7 +129,9 @@ def test_a_stored_project_of_every_model_still_gives_its_predictions():
 
 def test_a_stored_project_of_every_reserving_method_still_opens():
     reserves = Project.open(STORED / "format-1-reserves.riskbench").latest()
-    again = riskbench.run(reserves.study, data=workers_comp.simulate(), models="chain-ladder")
+    again = riskbench.run(
+        reserves.study, data=workers_comp.simulate(), models="chain-ladder,cape-cod"
+    )
     assert reserves.totals["model"].nunique() == 13
     stored, fresh = (
         run.totals.query("model == 'chain-ladder'")["reserve"] for run in (reserves, again)

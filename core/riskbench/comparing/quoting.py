@@ -25,7 +25,7 @@ def quote(
     """Each model's `price` per unit of exposure, `low` and `high`, and where the `offer` falls."""
     rows = results.schema.rows(as_row(results, risk))
     quotes = []
-    for entry in results.ranked:
+    for entry in filter(results.can_predict, results.ranked):
         price = float(checked_rates(results.model(entry.name), rows, results.book.task)[0])
         low, high = price_range(results, entry, price, level)
         place = (

@@ -14,6 +14,7 @@ from riskbench.contenders import Contender
 from riskbench.data.book import Book
 from riskbench.errors import UserError, require
 from riskbench.plugins.contracts import Fitted, Outcomes
+from riskbench.plugins.registry import registry
 from riskbench.rows import Train
 from riskbench.runs import Run
 from riskbench.saving import storage
@@ -133,6 +134,11 @@ class Results(Run):
         if (entry := self.entry(name)).ranks_only:
             raise UserError(f"{entry.label} gives a score that ranks risks. It is not a price.")
         return entry
+
+    def can_predict(self, entry: Entry) -> bool:
+        """False in a reopened project whose plugin, or a member's, is no longer there."""
+        members = (self.entries[name] for name in entry.contender.members)
+        return entry.contender.id in registry().models and all(map(self.can_predict, members))
 
     def needs(self, entry: Entry) -> list[str]:
         """The columns besides the features that a contender, or any member of it, reads."""

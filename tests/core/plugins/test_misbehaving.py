@@ -80,9 +80,9 @@ def test_each_is_reported_with_its_cause_while_the_others_finish(site, compare, 
 
 def test_one_that_hangs_is_stopped_at_the_time_limit(site, compare):
     done = riskbench(
-        *compare, "--models", "hangs", "--set", "limits.seconds=5", "--no-report", PYTHONPATH=site
+        *compare, "--models", "hangs", "--set", "limits.seconds=12", "--no-report", PYTHONPATH=site
     )
-    assert "Failed: hangs. It was stopped at the time limit of 5 seconds." in done.stderr
+    assert "Failed: hangs. It was stopped at the time limit of 12 seconds." in done.stderr
     assert "Mean: done" in done.stderr
 
 

@@ -22,7 +22,7 @@ PROFILES, GRID, MOST_FEATURES = 300, 20, 40
 
 def importance(results: Results, options: Options) -> Iterator[Block]:
     """The rise in held-out deviance when one feature is shuffled (Breiman 2001)."""
-    entries, names = rivals(results), results.schema.features
+    entries, names = list(filter(results.can_predict, rivals(results))), results.schema.features
     if not entries or not names or len(results.probes[0].test) < FEWEST_SHUFFLED:
         return
     rng = np.random.default_rng(results.study.seed)
@@ -56,7 +56,8 @@ def importance(results: Results, options: Options) -> Iterator[Block]:
 
 def dependence(results: Results, options: Options) -> Iterator[Block]:
     """The mean prediction when every row is given one value of a feature (Friedman 2001)."""
-    models = {entry.label: results.model(entry.name) for entry in rivals(results)}
+    entries = filter(results.can_predict, rivals(results))
+    models = {entry.label: results.model(entry.name) for entry in entries}
     rng = np.random.default_rng(results.study.seed)
     book = results.schema.rows(results.book.frame, rng.permutation(results.trained_on)[:50_000])
     profiles = book.take(np.arange(min(PROFILES, len(book))))
