@@ -38,6 +38,13 @@ def test_actual_by_factor_matches_a_plain_sum(results):
     np.testing.assert_allclose(chart.exposure.y, sums["Exposure"])
 
 
+def test_a_level_with_no_claims_still_has_an_interval():
+    book = policies().assign(Claims=lambda book: book["Claims"].where(book["Region"] != "West", 0))
+    chart = blocks_of(compared(frame=book), "by-factor")["Actual and expected by Region"]
+    west = series(chart, "Actual")
+    assert west.y[-1] == 0 < west.high[-1]
+
+
 def test_lift_groups_have_equal_exposure(results):
     actual = series(blocks_of(results, "lift")["Lift: GLM"], "Actual").y
     assert actual.mean() == pytest.approx(results.train().mean, rel=0.005)

@@ -34,7 +34,10 @@ def actual(results: Results, group: Ints, x: Floats | None = None) -> Series:
     mean = means(group, held.rate, held.weight)
     repeats = len(group) / np.count_nonzero(np.bincount(results.held_out))
     scatter = np.bincount(group, (held.weight * (held.rate - mean[group])) ** 2) * repeats
-    with np.errstate(invalid="ignore"):
+    if (claims := (held.weight * held.rate)[held.rate > 0]).size and held.task.family != "gaussian":
+        # A group with no claims has no scatter, but is not certain: allow it one typical claim.
+        scatter = np.maximum(scatter, np.mean(claims**2) * repeats**2)
+    with np.errstate(invalid="ignore", divide="ignore"):
         reach = 1.96 * np.sqrt(scatter) / np.bincount(group, held.weight)
     floor = -np.inf if held.task.family == "gaussian" else 0
     return Series(
