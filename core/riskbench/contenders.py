@@ -1,6 +1,6 @@
 """The entrants of a study: each a model or reserving method, under a name, with its options."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Protocol
 
@@ -69,3 +69,9 @@ def enter(
     if twice := [label for label in labels if labels.count(label) > 1]:
         raise UserError(f'Two contenders are called "{twice[0]}". Rename one.')
     return entered
+
+
+def ready_to_run(contenders: Mapping[str, Contender], ended: Collection[str]) -> list[str]:
+    """Those still to run whose members have all ended."""
+    waiting = (c for c in contenders.values() if c.name not in ended)
+    return [c.name for c in waiting if all(member in ended for member in c.members)]

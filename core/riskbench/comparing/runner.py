@@ -9,7 +9,7 @@ import numpy as np
 from riskbench.comparing.fitting import Fit, Plan, fit_fold
 from riskbench.comparing.memory import require_memory
 from riskbench.comparing.results import Entry, Results
-from riskbench.contenders import Contender
+from riskbench.contenders import Contender, ready_to_run
 from riskbench.data.book import Book
 from riskbench.errors import UserError
 from riskbench.plugins.registry import registry
@@ -50,7 +50,7 @@ class _Runner:
         for name in self.contenders:
             self._report(name, 0)
         with self.control.fitters.share(self.plan) as shared:
-            while ready := self._ready():
+            while ready := ready_to_run(self.contenders, self.entries):
                 for name in ready:
                     if entry := earlier.get(self._key(name)):
                         self._finish(replace(entry, contender=self.contenders[name]))
@@ -58,10 +58,6 @@ class _Runner:
                         self._drop_failed_members(name)
                 self._fit([name for name in ready if name not in self.entries], shared)
         return self._results()
-
-    def _ready(self) -> list[str]:
-        waiting = (c for c in self.contenders.values() if c.name not in self.entries)
-        return [c.name for c in waiting if self.entries.keys() >= set(c.members)]
 
     def _key(self, name: str) -> str:
         study, book, contender = self.study, self.plan.book, self.contenders[name]

@@ -8,6 +8,7 @@ from functools import partial
 
 import numpy as np
 
+from riskbench.contenders import ready_to_run
 from riskbench.errors import UserError
 from riskbench.reserving.context import ReservingContext
 from riskbench.reserving.cutting import Cells, known_at
@@ -61,7 +62,7 @@ class _Runner:
         for contender in self.contenders.values():
             self.control.progress(Progress(contender.name, contender.label, 0, 1))
         workers = self.control.fitters
-        while ready := self._ready():
+        while ready := ready_to_run(self.contenders, self.entries):
             for name in ready:
                 self._drop_failed_members(name)
                 if entry := earlier.get(self._key(name)):
@@ -72,10 +73,6 @@ class _Runner:
                 for name, outcome in workers.run(jobs, self.control.cancel, self.study.limits):
                     self._receive(name, outcome)
         return with_selection(self._reserves())
-
-    def _ready(self) -> list[str]:
-        waiting = (c for c in self.contenders.values() if c.name not in self.entries)
-        return [c.name for c in waiting if self.entries.keys() >= set(c.members)]
 
     def _drop_failed_members(self, name: str) -> None:
         contender = self.contenders[name]
