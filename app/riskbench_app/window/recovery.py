@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import threading
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -70,10 +71,17 @@ class Autosave(QObject):
 
     def close(self) -> None:
         self._timer.stop()
-        if job := self._writer.drop():
-            job.wait()
-        self._lock.unlock()
         self._study, self._runs = None, ()
+        if job := self._writer.drop():  # A large run takes long to write, so the window moves on.
+            threading.Thread(target=self._clear, args=[job], daemon=False).start()
+        else:
+            self._clear()
+
+    def _clear(self, after: Job | None = None) -> None:
+        if after:
+            after.wait()
+        (self._folder / ABOUT).unlink(missing_ok=True)  # Or the start page might yet offer it.
+        self._lock.unlock()
         shutil.rmtree(self._folder, ignore_errors=True)
 
     def _write(self) -> None:

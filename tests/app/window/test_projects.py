@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+import threading
 
 from riskbench import Project
 from riskbench_app.window.recovery import remains
@@ -63,6 +64,22 @@ def test_closing_with_unsaved_work_asks(ran):
     ran.until(lambda: not ran.window.isVisible())
     assert len(Project.open(path).runs) == 1
     assert not list(ran.window.preferences.recovery.iterdir())
+
+
+def test_closing_does_not_wait_for_a_slow_autosave_and_leaves_none_of_it(user, book, monkeypatch):
+    begun, released = threading.Event(), threading.Event()
+    monkeypatch.setattr(Project, "save", lambda *_: (begun.set(), released.wait(20)))
+    user.open(book)
+    user.enter_only("mean")
+    user.click("Run")
+    user.until(begun.is_set)
+    user.answers("Don't save")
+    user.command("Close project")
+    recovery = user.window.preferences.recovery
+    assert list(recovery.iterdir())
+    assert not remains(recovery)
+    released.set()
+    user.until(lambda: not list(recovery.iterdir()))
 
 
 def test_a_project_reopens_without_its_data_and_the_file_can_be_relinked(ran, book):
