@@ -13,9 +13,9 @@ from riskbench import Chart, Series, Table
 from riskbench.blocks import Section
 from riskbench.saving.exporting import Document
 from riskbench.study import Report
-from riskbench_app.charts.view import ChartView
 from riskbench_app.export.workbook import write_workbook
 from riskbench_app.theme import LIGHT, Palette
+from riskbench_app.window.views.chart import ChartView
 
 rng = np.random.default_rng(1)
 

@@ -7,10 +7,11 @@ from importlib.resources import files
 from pathlib import Path
 
 FAMILY = "Inter"
-FONTS = Path(str(files("riskbench_resources"))) / "fonts"
+RESOURCES = Path(str(files("riskbench_resources")))
+FONTS = RESOURCES / "fonts"
 BASELINE = "Mean"
 DASHES: tuple[tuple[float, ...], ...] = ((), (4, 2), (0.5, 2), (6, 2, 0.5, 2))  # In line widths.
-MARKERS = ("o", "s", "t1", "d", "t", "p", "star")  # As pyqtgraph names them.
+MARKERS = ("circle", "square", "peak", "diamond", "wedge", "pentagon", "star")
 SOLID = 6  # Colour alone tells so many lines apart.
 
 
@@ -102,6 +103,15 @@ class Palette:
 
     def marker(self, label: str) -> str:
         return MARKERS[self._places.get(label, 0) % len(MARKERS)]
+
+
+def mixed(colours: Sequence[str], share: float) -> str:
+    """The colour so far along a ramp through `colours`."""
+    place = share * (len(colours) - 1)
+    first = min(int(place), len(colours) - 2)
+    start, end = (bytes.fromhex(colour[1:]) for colour in colours[first : first + 2])
+    pairs = zip(start, end, strict=True)
+    return "#" + bytes(round(a + (b - a) * (place - first)) for a, b in pairs).hex()
 
 
 @cache

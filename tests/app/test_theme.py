@@ -77,8 +77,8 @@ def test_models_that_must_share_a_colour_differ_in_dash_and_marker():
 @pytest.mark.parametrize(
     ("module", "spared"),
     [
-        ("theme", {"pandas", "pyqtgraph"}),
-        ("charts.view", {"pandas"}),
+        ("theme", {"pandas", "PySide6"}),
+        ("charts.figures", {"pandas", "pyqtgraph"}),
         ("export.workbook", {"PySide6"}),
     ],
 )

@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from riskbench.arrays import Floats
-from riskbench_app.charts.canvas import Canvas, mixed, pen
+from riskbench_app.charts.canvas import Canvas, pen
 from riskbench_app.charts.layout import GAP, Contents, Layout
 from riskbench_app.charts.scales import Scale
 from riskbench_app.charts.text import AXIS, FIGURES
-from riskbench_app.theme import Theme
+from riskbench_app.theme import Theme, mixed
 
 
 def draw_axes(canvas: Canvas, contents: Contents, layout: Layout, theme: Theme) -> None:

@@ -2,19 +2,19 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
-import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QTransform
+from numpy.typing import ArrayLike
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF, QTransform
 
-from riskbench.arrays import Floats
+from riskbench.arrays import Floats, Ints
 from riskbench.blocks import Action
 from riskbench_app.charts.text import Type, font
 
-NO_PEN = QPen(Qt.PenStyle.NoPen)
 CAP_HEIGHT = 0.73  # Of Inter, as a share of its size.
+DENSE = 500  # Qt is slow to stroke more points than this as one path.
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Label:
 
 @dataclass
 class Canvas:
-    """Items are painted in turn and belong to no scene, so Python alone decides when they go."""
+    """Marks are painted in the order in which they were added, and labels over them."""
 
     width: float
     height: float
@@ -54,11 +54,6 @@ class Canvas:
 
     def add(self, paint: Callable[[QPainter], object]) -> None:
         self.marks.append((paint, self.clip))
-
-    def item(self, item: Any) -> None:
-        """Add one of pyqtgraph's items."""
-        item.setExportMode(True, {"antialias": True})
-        self.add(lambda painter: item.paint(painter, None, None))
 
     def shape(
         self, path: QPainterPath, fill: QColor | str | None, edge: QPen | None = None
@@ -73,17 +68,33 @@ class Canvas:
         path.lineTo(x1, y1)
         self.shape(path, None, stroke)
 
-    def curve(
-        self, x: Floats, y: Floats, stroke: QPen, pairs: bool = False, piecewise: bool = False
-    ) -> None:
-        """A line that breaks at NaN or, with `pairs`, a stroke between each two points."""
-        if np.isfinite(x + y).sum() > 1:
-            curve = pg.PlotCurveItem(x, y, pen=stroke, connect="pairs" if pairs else "finite")
-            curve.setSegmentedLineMode("on" if pairs or piecewise else "off")
-            self.item(curve)
+    def strokes(self, ends: Floats, stroke: QPen) -> None:
+        """A straight stroke for each row of x0, y0, x1, y1."""
+        lines = [QLineF(*row) for row in ends[np.isfinite(ends).all(axis=1)].tolist()]
 
-    def boxes(self, x0: Any, y0: Any, x1: Any, y1: Any, fill: QColor | str) -> None:
-        self.item(pg.BarGraphItem(x0=x0, y0=y0, x1=x1, y1=y1, pen=NO_PEN, brush=QColor(fill)))
+        def paint(painter: QPainter) -> None:
+            painter.setPen(stroke)
+            painter.drawLines(lines)
+
+        self.add(paint)
+
+    def curve(self, x: Floats, y: Floats, stroke: QPen) -> None:
+        """A line that breaks at NaN."""
+        if len(x) > DENSE and stroke.style() == Qt.PenStyle.SolidLine:
+            self.strokes(np.column_stack([x[:-1], y[:-1], x[1:], y[1:]]), stroke)
+        else:
+            self.shape(path_through(*((x[run], y[run]) for run in unbroken(x + y))), None, stroke)
+
+    def boxes(self, x0: ArrayLike, y0: ArrayLike, x1: ArrayLike, y1: ArrayLike, fill: str) -> None:
+        sides = np.column_stack([x0, y0, np.subtract(x1, x0), np.subtract(y1, y0)])
+        boxes = [QRectF(*row) for row in sides.tolist()]
+
+        def paint(painter: QPainter) -> None:
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(fill))
+            painter.drawRects(boxes)
+
+        self.add(paint)
 
     def text(
         self,
@@ -131,6 +142,19 @@ class Figure(Protocol):
     def draw(self, width: float, height: float) -> Canvas: ...
 
 
+def unbroken(values: Floats) -> list[Ints]:
+    """The positions of each run of two or more known values."""
+    known = np.flatnonzero(np.isfinite(values))
+    return [run for run in np.split(known, np.flatnonzero(np.diff(known) > 1) + 1) if len(run) > 1]
+
+
+def path_through(*lines: tuple[Floats, Floats]) -> QPainterPath:
+    path = QPainterPath()
+    for x, y in lines:
+        path.addPolygon(QPolygonF(list(map(QPointF, x.tolist(), y.tolist()))))
+    return path
+
+
 def pen(colour: QColor | str, width: float = 1, dash: Sequence[float] = ()) -> QPen:
     stroke = QPen(QColor(colour), width)
     stroke.setCapStyle(Qt.PenCapStyle.RoundCap)
@@ -144,13 +168,3 @@ def faded(colour: str, opacity: float) -> QColor:
     shade = QColor(colour)
     shade.setAlphaF(opacity)
     return shade
-
-
-def mixed(colours: Sequence[str], share: float) -> str:
-    """The colour so far along a ramp through `colours`."""
-    place = share * (len(colours) - 1)
-    first = min(int(place), len(colours) - 2)
-    start, end = (pg.mkColor(colour).getRgb() for colour in colours[first : first + 2])
-    return QColor(
-        *(round(a + (b - a) * (place - first)) for a, b in zip(start, end, strict=True))
-    ).name()

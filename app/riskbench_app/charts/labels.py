@@ -10,7 +10,8 @@ from riskbench_app.charts.text import SMALL
 
 SLANT = 45
 LEAN = math.sin(math.radians(SLANT))
-LONGEST_SLANTED = 130
+LONGEST_SLANTED = 130  # Pixels, for a name that has room to wrap.
+LONGEST_LINE = 200  # For one that has not.
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,8 @@ class Labels:
     ) -> None:
         for place, lines in self.lines.items():
             if self.angle:
-                anchor, shift = ((0, 0.5), -4) if above else ((1, 0.5), 4)
+                clear = 4 + _thickness(lines)
+                anchor, shift = ((0, 0.5), -clear) if above else ((1, 0.5), clear)
                 canvas.text(lines, xs[place], y + shift, SMALL, colour, anchor, self.angle)
             else:
                 canvas.text(lines, xs[place], y, SMALL, colour, (0.5, int(above)))
@@ -55,7 +57,7 @@ def rows_height(names: Sequence[str], room: float) -> float:
 
 
 def along(names: Sequence[str], slot: float) -> Labels:
-    """Names across the page: level if they fit, wrapped between words, or else slanted."""
+    """Names across the page: level if they fit, wrapped between words, or else on a slant."""
     widest = SMALL.widest(names)
     if widest <= slot - (12 if widest > 30 else 6):
         return Labels(
@@ -73,9 +75,12 @@ def along(names: Sequence[str], slot: float) -> Labels:
         return Labels({n: [names[n]] for n in range(0, len(names), every)}, SMALL.leading)
     angle = SLANT if slot * LEAN >= SMALL.leading else 90
     every = math.ceil((SMALL.leading - 0.5) / slot)
-    lines = {n: [SMALL.shortened(names[n], LONGEST_SLANTED)] for n in range(0, len(names), every)}
-    longest = max(map(SMALL.widest, lines.values()))
-    return Labels(lines, longest * (LEAN if angle == SLANT else 1) + 10, angle, every)
+    lean = LEAN if angle == SLANT else 1
+    most = min(3, max(1, int(slot * LEAN // (SMALL.leading + 2))))
+    room = LONGEST_SLANTED if most > 1 else LONGEST_LINE
+    lines = {n: SMALL.wrapped(names[n], room, most) for n in range(0, len(names), every)}
+    depth = max(SMALL.widest(each) * lean + 2 * _thickness(each) for each in lines.values())
+    return Labels(lines, depth + 10, angle, every)
 
 
 def too_long(names: Sequence[str]) -> bool:
@@ -88,9 +93,17 @@ def overhang(labels: Labels, slot: float, count: int, above: bool = False) -> fl
     if labels.angle != SLANT:
         return 0
     return max(
-        SMALL.widest(lines) * LEAN + 6 - slot * (count - place - 0.5 if above else place + 0.5)
+        SMALL.widest(lines) * LEAN
+        + _thickness(lines)
+        + 6
+        - slot * (count - place - 0.5 if above else place + 0.5)
         for place, lines in labels.lines.items()
     )
+
+
+def _thickness(lines: Sequence[str]) -> float:
+    """How far a slanted name's further lines stand out on each side of it."""
+    return max(0, len(lines) - 1) * SMALL.leading * LEAN / 2
 
 
 def _steady(names: Sequence[str]) -> bool:

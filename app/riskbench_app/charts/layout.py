@@ -104,8 +104,10 @@ def _upright(contents: Contents, width: float, depth: float) -> Arranged:
         for _ in range(4):  # Slanted names may need a margin, which narrows their slots.
             slot = max(20, right - left) / count
             names = labels.along(contents.names, slot)
-            left = max(left, labels.overhang(names, slot, count))
-    x, wide = _along_the_foot(contents.x_scale, left, right, width)
+            if (needed := labels.overhang(names, slot, count)) <= left:
+                break
+            left = needed
+    x, left, wide = _along_the_foot(contents.x_scale, left, right, width)
     return Frame(QRectF(left, 0, wide, depth), x, y, False), names, exposure
 
 
@@ -114,7 +116,7 @@ def _on_its_side(contents: Contents, width: float, depth: float) -> Arranged:
     if contents.names:
         names = labels.beside(contents.names, depth / len(contents.names), NAMES_SHARE * width)
     left = names.depth + GAP if names else _side_margin(x)
-    y, wide = _along_the_foot(contents.y_scale, left, width - 4, width)
+    y, left, wide = _along_the_foot(contents.y_scale, left, width - 4, width)
     return (
         Frame(QRectF(left, 0, wide, depth), x, y, True),
         names,
@@ -128,15 +130,17 @@ def _side_margin(scale: Scale) -> float:
 
 def _along_the_foot(
     make: Callable[[float, bool], Scale], left: float, right: float, width: float
-) -> tuple[Scale, float]:
-    """The scale and its length. The last label is centred on its tick, so it may need a margin."""
+) -> tuple[Scale, float, float]:
+    """The scale, its start and its length. Its end labels are centred, so may need margins."""
     wide = max(20, right - left)
     scale = make(wide, False)
     if scale.labels:
-        spare = width - left - scale.share(scale.ticks)[-1] * wide
-        wide = max(20, wide - max(0, FIGURES.width(scale.labels[-1]) / 2 - spare))
+        first, last = left + scale.share(scale.ticks)[[0, -1]] * wide
+        before = max(0, FIGURES.width(scale.labels[0]) / 2 - first)
+        after = max(0, FIGURES.width(scale.labels[-1]) / 2 - (width - last))
+        left, wide = left + before, max(20, wide - before - after)
         scale = make(wide, False)
-    return scale, wide
+    return scale, left, wide
 
 
 def _fitted(make: Callable[[int], Scale], length: float, upright: bool, most: int = 7) -> Scale:

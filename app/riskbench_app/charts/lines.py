@@ -1,10 +1,9 @@
 """Draws lines, steps, their bands, and guides."""
 
 import numpy as np
-import pyqtgraph as pg
 
 from riskbench.arrays import Floats, Ints
-from riskbench_app.charts.canvas import Canvas, faded, pen
+from riskbench_app.charts.canvas import Canvas, faded, path_through, pen, unbroken
 from riskbench_app.charts.frame import Frame
 from riskbench_app.charts.points import draw_points
 from riskbench_app.charts.traces import Trace
@@ -14,13 +13,11 @@ def draw_bands(canvas: Canvas, frame: Frame, lines: list[Trace]) -> None:
     for trace in lines:
         bounds = map(frame.across, (trace.low, trace.high))
         along, low, high = _stepped(trace, frame.along(trace.x), *bounds)
-        known = np.flatnonzero(np.isfinite(along + low + high))
-        for run in np.split(known, np.flatnonzero(np.diff(known) > 1) + 1):
-            if len(run) > 1:
-                out, back = (run[_outline(along[run], edge[run])] for edge in (low, high))
-                ring = np.r_[along[out], along[back][::-1]], np.r_[low[out], high[back][::-1]]
-                fill = faded(trace.colour, 0.16 if len(lines) < 4 else 0.09)
-                canvas.shape(pg.arrayToQPath(*frame.turned(*ring)), fill)
+        for run in unbroken(along + low + high):
+            out, back = (run[_outline(along[run], edge[run])] for edge in (low, high))
+            ring = np.r_[along[out], along[back][::-1]], np.r_[low[out], high[back][::-1]]
+            fill = faded(trace.colour, 0.16 if len(lines) < 4 else 0.09)
+            canvas.shape(path_through(frame.turned(*ring)), fill)
 
 
 def draw_lines(canvas: Canvas, frame: Frame, lines: list[Trace], focus: str) -> None:
@@ -30,8 +27,7 @@ def draw_lines(canvas: Canvas, frame: Frame, lines: list[Trace], focus: str) -> 
         along, across = _stepped(trace, *frame.pixels(trace.x, trace.y))
         kept = _outline(along, across)
         stroke = pen(trace.colour, 1.8 if len(lines) < 5 else 1.4, trace.dash)
-        dense = len(kept) > 500 and not trace.dash  # Qt is slow to stroke these as one path.
-        canvas.curve(*frame.turned(along[kept], across[kept]), stroke, piecewise=dense)
+        canvas.curve(*frame.turned(along[kept], across[kept]), stroke)
         known = np.r_[False, np.isfinite(along + across), False]
         marked = known[1:-1]
         if not (

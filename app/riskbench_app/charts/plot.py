@@ -10,7 +10,7 @@ from riskbench.blocks import Chart
 from riskbench_app.charts import labels
 from riskbench_app.charts.axes import draw_axes
 from riskbench_app.charts.bars import bar_room, draw_amounts, draw_bar_sets, draw_bars
-from riskbench_app.charts.canvas import Canvas, Reading, mixed
+from riskbench_app.charts.canvas import Canvas, Reading
 from riskbench_app.charts.frame import Frame
 from riskbench_app.charts.hover import read_chart
 from riskbench_app.charts.layout import NAMES_SHARE, Contents, Layout, lay_out
@@ -18,7 +18,7 @@ from riskbench_app.charts.lines import draw_bands, draw_guides, draw_lines
 from riskbench_app.charts.points import draw_point_sets
 from riskbench_app.charts.text import LABEL
 from riskbench_app.charts.traces import Trace, styled
-from riskbench_app.theme import Palette
+from riskbench_app.theme import Palette, mixed
 
 
 class Plot:

@@ -1,17 +1,26 @@
 """Draws points and whiskers."""
 
+from functools import cache
+
 import numpy as np
-import pyqtgraph as pg
-from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QPainter, QPainterPath, QTransform
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QPainter, QPainterPath
 
 from riskbench.arrays import Floats
-from riskbench_app.charts.canvas import Canvas, faded, pen
+from riskbench_app.charts.canvas import Canvas, faded, path_through, pen
 from riskbench_app.charts.frame import Frame
 from riskbench_app.charts.traces import Trace, collide
 
 CLOUD = 400  # More points than this are small and translucent.
+# The radii of a marker's corners, in sizes that look equally heavy, and the angle of its first.
+OUTLINES = {
+    "square": ([0.64] * 4, 45),
+    "peak": ([0.72] * 3, 90),
+    "diamond": ([0.6, 0.5] * 2, 90),
+    "wedge": ([0.72] * 3, 270),
+    "pentagon": ([0.6] * 5, 90),
+    "star": ([0.68, 0.28] * 5, 90),
+}
 
 
 def draw_point_sets(canvas: Canvas, frame: Frame, sets: list[Trace]) -> None:
@@ -34,11 +43,11 @@ def draw_whiskers(
     strokes = [(along, low, along, high)]
     if beam > 2:
         strokes += [(along - beam / 2, end, along + beam / 2, end) for end in (low, high)]
-    ends = np.concatenate([np.column_stack(stroke) for stroke in strokes]).reshape(-1, 2)
+    ends = [np.column_stack([*frame.turned(a, b), *frame.turned(c, d)]) for a, b, c, d in strokes]
     stroke = pen(
         faded(colour, 0.7 if len(along) < 60 else 0.35), 1.3 if not beam and len(along) < 40 else 1
     )
-    canvas.curve(*frame.turned(ends[:, 0], ends[:, 1]), stroke, pairs=True)
+    canvas.strokes(np.concatenate(ends), stroke)
 
 
 def draw_points(canvas: Canvas, x: Floats, y: Floats, trace: Trace, size: float) -> None:
@@ -47,23 +56,31 @@ def draw_points(canvas: Canvas, x: Floats, y: Floats, trace: Trace, size: float)
     if len(x) > CLOUD:
         _cloud(canvas, x, y, trace.colour)
     elif len(x):
-        size *= {"o": 1, "s": 0.9}.get(trace.marker, 1.2)  # So that all look as heavy.
-        symbol = QTransform.fromScale(size, size).map(Symbols[trace.marker])
-        path = QPainterPath()
+        symbol, path = _symbol(trace.marker, size), QPainterPath()
         path.setFillRule(Qt.FillRule.WindingFill)
-        for place in zip(x, y, strict=True):
+        for place in zip(x.tolist(), y.tolist(), strict=True):
             path.addPath(symbol.translated(*place))
         canvas.shape(path, faded(trace.colour, 1 if len(x) < 100 else 0.7))
+
+
+@cache
+def _symbol(marker: str, size: float) -> QPainterPath:
+    if marker == "circle":
+        disc = QPainterPath()
+        disc.addEllipse(QPointF(), size / 2, size / 2)
+        return disc
+    radii, first = OUTLINES[marker]
+    angles = np.radians(first + np.linspace(0, 360, len(radii), endpoint=False))
+    return path_through((size * np.cos(angles) * radii, -size * np.sin(angles) * radii))
 
 
 def _cloud(canvas: Canvas, x: Floats, y: Floats, colour: str) -> None:
     """Dots that would land on one another are drawn once."""
     kept = np.unique((x / 1.5).round() + 1e6 * (y / 1.5).round(), return_index=True)[1]
-    dots = pg.functions.arrayToQPolygonF(x[kept], y[kept])
     stroke = pen(faded(colour, 0.45), 4) if len(x) < 3000 else pen(faded(colour, 0.3), 3)
 
     def paint(painter: QPainter) -> None:
         painter.setPen(stroke)
-        painter.drawPoints(dots)
+        painter.drawPointsNp(x[kept], y[kept])
 
     canvas.add(paint)

@@ -5,10 +5,10 @@ from PySide6.QtGui import QColor
 
 from riskbench.arrays import Floats
 from riskbench.blocks import HeatMap
-from riskbench_app.charts.canvas import Canvas, mixed
+from riskbench_app.charts.canvas import Canvas
 from riskbench_app.charts.scales import drawable, reading
 from riskbench_app.charts.text import FIGURES
-from riskbench_app.theme import LIGHT, Theme
+from riskbench_app.theme import LIGHT, Theme, mixed
 
 LEVELS = 41  # Odd, so that the centre has its own. A value with no shade has level -1.
 

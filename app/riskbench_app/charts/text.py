@@ -11,6 +11,7 @@ from PySide6.QtGui import QFont, QFontMetricsF
 from riskbench_app.theme import FAMILY, load_fonts
 
 HUMP = re.compile(r"(?<=[a-z])[A-Z]")  # Where a word starts within a name such as ExpectedLoss.
+FIGURE = re.compile(r"[-+−±<>(×]? ?[\d∞][\d\s.,%×+−)e-]*(to [-+−]?[\d.,%]+)?")
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,11 @@ class Type:
             fits += 1
         humps = [hump.start() for hump in HUMP.finditer(line[: fits + 1])]
         return max(line.rfind(mark, 1, fits) + 1 for mark in " _/") or max(humps, default=fits)
+
+
+def are_figures(texts: Sequence[str]) -> bool:
+    """Whether a column of text, such as "1.9 to 2.7", should be set to the right like numbers."""
+    return any(texts) and all(map(FIGURE.fullmatch, filter(None, texts)))
 
 
 def _lines(text: str) -> list[str]:

@@ -8,9 +8,8 @@ from numpy.typing import ArrayLike
 
 from riskbench.arrays import Floats
 from riskbench.blocks import Chart, Series
-from riskbench_app.charts.canvas import mixed
 from riskbench_app.charts.scales import drawable
-from riskbench_app.theme import DASHES, SOLID, Palette, Theme
+from riskbench_app.theme import DASHES, SOLID, Palette, Theme, mixed
 
 
 @dataclass(frozen=True)
@@ -27,7 +26,7 @@ class Trace:
 
     @classmethod
     def of(
-        cls, series: Series, colour: str, dash: tuple[float, ...] = (), marker: str = "o"
+        cls, series: Series, colour: str, dash: tuple[float, ...] = (), marker: str = "circle"
     ) -> "Trace":
         def column(values: ArrayLike | None, blank: float = np.nan) -> Floats:
             given = np.asarray(blank if values is None else values, float)

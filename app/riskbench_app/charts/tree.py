@@ -8,9 +8,9 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainterPath
 
 from riskbench.blocks import Diagram, Node
-from riskbench_app.charts.canvas import Canvas, Reading, mixed, pen
+from riskbench_app.charts.canvas import Canvas, Reading, pen
 from riskbench_app.charts.text import AXIS, SMALL
-from riskbench_app.theme import Palette
+from riskbench_app.theme import Palette, mixed
 
 PAD, GAP, LINK, INDENT = 7, 6, 22, 18
 NARROWEST, WIDEST = 104, 230

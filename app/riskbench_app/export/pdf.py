@@ -3,7 +3,6 @@
 import json
 import shutil
 import tempfile
-from importlib.resources import files
 from pathlib import Path
 
 import typst
@@ -14,9 +13,9 @@ from riskbench.errors import UserError
 from riskbench.saving.exporting import Document
 from riskbench_app.charts.figures import as_pdf
 from riskbench_app.export.pages import Pages
-from riskbench_app.theme import FONTS, LIGHT, Palette
+from riskbench_app.theme import FONTS, LIGHT, RESOURCES, Palette
 
-TEMPLATE = Path(str(files("riskbench_resources"))) / "report"
+TEMPLATE = RESOURCES / "report"
 PAPERS = {"A4": ("a4", 595.28), "Letter": ("us-letter", 612.0)}  # Typst's name, and points across.
 MARGIN = 54
 

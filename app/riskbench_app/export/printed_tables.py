@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import asdict, dataclass
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ import pandas as pd
 
 from riskbench.blocks import Table
 from riskbench.formats import show
-from riskbench_app.charts.text import Type
+from riskbench_app.charts.text import Type, are_figures
 from riskbench_app.theme import Palette
 
 Item = dict[str, Any]  # What the template reads from JSON.
@@ -20,7 +20,6 @@ SIZES = (8, 7, 6.2)  # Points. The smaller are used where they keep a table in o
 ROW = 13.5  # Points.
 PAD, DOT = 0.9, 1.3  # Ems, as in the template: between columns, and for a model's dot.
 LONGEST_WORD = 24  # The template breaks words of more letters anywhere.
-FIGURE = re.compile(r"[-+−±<>(×]? ?[\d∞][\d\s.,%×+−)e-]*(to [-+−]?[\d.,%]+)?")
 
 
 @dataclass(frozen=True)
@@ -54,10 +53,12 @@ class Tables:
         return self._fitted(table, self.half if self.halved(table) else self.full)
 
     def _columns(self, table: Table) -> list[Column]:
-        frame, count = table.frame.iloc[:, :MOST_COLUMNS], len(table.frame)
+        frame, count = table.frame, len(table.frame)
         if count > WHOLE_UP_TO:
             frame = frame.iloc[[*range(CUT_TO), *[count - 1] * table.total_row]]
-        return [_column(table, frame.iloc[:, n], self.palette) for n in range(frame.shape[1])]
+        return [
+            _column(table, cells, self.palette) for _, cells in islice(frame.items(), MOST_COLUMNS)
+        ]
 
     def _fitted(self, table: Table, width: float) -> Item:
         columns = self._columns(table)
@@ -101,11 +102,9 @@ def _cut(table: Table, rows: int, columns: int, shortened: bool) -> str:
 
 def _column(table: Table, values: "pd.Series[Any]", palette: Palette) -> Column:
     header, spec = str(values.name), table.formats.get(str(values.name), "")
-    cells = [clipped(show(value, spec), MOST_LETTERS) for value in values]
+    cells = [clipped(show(value, spec), MOST_LETTERS) for value in values.tolist()]
     is_first = header == str(table.frame.columns[0])
-    right = not is_first and (
-        values.dtype.kind in "fiu" or all(map(FIGURE.fullmatch, filter(None, cells)))
-    )
+    right = not is_first and (values.dtype.kind in "fiu" or are_figures(cells))
     dots = []
     if header == table.model_column:
         dots = [palette.colour(cell) if cell in palette.models else "" for cell in cells]

@@ -15,6 +15,7 @@ KINDS = {
     ".riskbench": "Riskbench project",
     ".toml": "Study",
     ".pdf": "PDF",
+    ".png": "PNG image",
     ".xlsx": "Excel workbook",
     ".csv": "CSV",
     ".parquet": "Parquet",
@@ -30,7 +31,7 @@ def ask_save(parent: QWidget, title: str, name: str, *suffixes: str) -> Path | N
     """A path that ends in one of `suffixes`, and that the user agrees to replace if it exists."""
     kinds = {f"{KINDS[suffix]} (*{suffix})": suffix for suffix in suffixes}
     stem = "".join(letter if letter.isalnum() or letter in " -_" else " " for letter in name)
-    offered = " ".join(stem.split()) + suffixes[0]
+    offered = " ".join(stem.split())[:80] + suffixes[0]
     typed, kind = QFileDialog.getSaveFileName(parent, title, offered, ";;".join(kinds))
     if not typed:
         return None

@@ -2,7 +2,6 @@
 
 from dataclasses import asdict
 from functools import cache
-from importlib.resources import files
 from pathlib import Path
 from string import Template
 
@@ -11,9 +10,9 @@ from PySide6.QtGui import QColor, QFont, QGuiApplication, QIcon, QPainter, QPale
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
 
-from riskbench_app.theme import FAMILY, Theme, load_fonts
+from riskbench_app.theme import FAMILY, RESOURCES, Theme, load_fonts, mixed
 
-ICONS = Path(str(files("riskbench_resources"))) / "icons"
+ICONS = RESOURCES / "icons"
 GREY = "#7d8797"  # Legible in both themes.
 RAIL_INK = "#b7c2d4"
 
@@ -34,14 +33,14 @@ def apply_theme(theme: Theme) -> None:
         "tick": "tick-dark" if theme.dark else "tick-light",
         "rail": "#0d1015" if theme.dark else "#16233b",
         "rail_ink": RAIL_INK,
-        "edge": _mix(theme.line, theme.muted, 0.22),
-        "hover": _mix(theme.accent, theme.ink, 0.2),
-        "tint": _mix(theme.surface, theme.accent, 0.11),
-        "tint_edge": _mix(theme.surface, theme.accent, 0.35),
-        "warning_tint": _mix(theme.surface, "#f0a818", 0.13),
-        "warning_edge": _mix(theme.surface, "#f0a818", 0.45),
-        "danger_tint": _mix(theme.surface, theme.danger, 0.09),
-        "danger_edge": _mix(theme.surface, theme.danger, 0.4),
+        "edge": mixed([theme.line, theme.muted], 0.22),
+        "hover": mixed([theme.accent, theme.ink], 0.2),
+        "tint": mixed([theme.surface, theme.accent], 0.11),
+        "tint_edge": mixed([theme.surface, theme.accent], 0.35),
+        "warning_tint": mixed([theme.surface, "#f0a818"], 0.13),
+        "warning_edge": mixed([theme.surface, "#f0a818"], 0.45),
+        "danger_tint": mixed([theme.surface, theme.danger], 0.09),
+        "danger_edge": mixed([theme.surface, theme.danger], 0.4),
     }
     sheet = Template(Path(__file__).with_suffix(".qss").read_text()).substitute(colours)
     if sheet != application.styleSheet():
@@ -77,11 +76,6 @@ def dot(colour: str) -> QIcon:
     mark = QIcon(pixmap)
     mark.addPixmap(pixmap, QIcon.Mode.Selected)
     return mark
-
-
-def _mix(base: str, other: str, share: float) -> str:
-    pairs = zip(bytes.fromhex(base[1:]), bytes.fromhex(other[1:]), strict=True)
-    return "#" + bytes(round(a + share * (b - a)) for a, b in pairs).hex()
 
 
 def _palette(theme: Theme) -> QPalette:

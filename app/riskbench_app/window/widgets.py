@@ -5,13 +5,14 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cmp_to_key
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QPoint, QSize, Qt
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
     QHBoxLayout,
     QLabel,
     QLayout,
+    QMenu,
     QPushButton,
     QScrollArea,
     QSizePolicy,
@@ -57,6 +58,17 @@ def icon_button(name: str, purpose: str, clicked: Callable[[], object]) -> QPush
     made.setToolTip(tip(purpose))
     made.setAccessibleName(purpose)
     return made
+
+
+def popup(
+    parent: QWidget, place: QPoint, entries: Iterable[tuple[str, Callable[[], object]]]
+) -> None:
+    """Open a menu at a place on the screen."""
+    menu = QMenu(parent)
+    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    for text, chosen in entries:
+        menu.addAction(literal(text), chosen)
+    menu.popup(place)
 
 
 def picture(name: str, size: int, colour: str = GREY) -> QLabel:

@@ -11,6 +11,7 @@ from PySide6.QtGui import QColor, QPolygonF
 from gallery import LONG, MARKUP, MODELS, by_factor, chart, gallery, heat, tree
 from riskbench import Series
 from riskbench_app.charts.figures import as_image, figure
+from riskbench_app.charts.text import SMALL
 from riskbench_app.charts.tree import leaves, pruned
 from riskbench_app.theme import LIGHT, Palette
 
@@ -91,12 +92,24 @@ def test_any_numbers_can_be_drawn_and_read(kind, rows, log_x, log_y, horizontal)
     assert_legible(canvas)
 
 
+def test_the_first_label_along_the_foot_has_room():
+    guide = Series("Any", [0], [0], kind="guide", low=[5.2e16], high=[-2.2e16])
+    assert_legible(drawn(chart("", guide, log_x=True, horizontal=True)))
+
+
 def test_markup_is_drawn_letter_for_letter():
     assert set(MARKUP) <= set(texts(drawn(BLOCKS["Markup"])))
 
 
 def test_long_names_move_to_the_side_and_stay_whole():
     assert f"{LONG} 8" in " ".join(texts(drawn(BLOCKS["Long names"])))
+
+
+def test_long_slanted_names_wrap_and_stay_whole():
+    columns = [f"Probability of attachment in year {n} of the cover" for n in range(10)]
+    canvas = drawn(heat("", np.ones((2, 10)), columns=columns), 900)
+    assert any(label.place.isRotating() for label in canvas.labels)
+    assert all(name in " ".join(texts(canvas)) for name in columns)
 
 
 def test_skipped_names_are_owned_up_to():
@@ -183,6 +196,11 @@ def test_colour_follows_shades_about_the_centre_and_blanks_stay_blank():
     assert below.blue() > below.red()
     assert above.red() > above.blue()
     assert blank.name() == LIGHT.surface
+
+
+def test_a_joined_name_breaks_where_a_word_starts():
+    room = SMALL.width("AttachmentProbabil")
+    assert SMALL.wrapped("AttachmentProbability", room) == ["Attachment", "Probability"]
 
 
 def test_pruning_keeps_the_splits_above_the_leaves():

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
 from books import policies
 from riskbench import predict
 from riskbench.blocks import HeatMap
-from riskbench_app.charts.view import ChartView
+from riskbench_app.window.views.chart import ChartView
 from riskbench_app.window.views.table import TableView
 
 

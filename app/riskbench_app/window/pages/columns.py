@@ -7,20 +7,22 @@ from typing import get_args
 import pandas as pd
 from PySide6.QtCore import QModelIndex, QRect, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QPainter
-from PySide6.QtWidgets import QMenu, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
 from riskbench.blocks import Table
 from riskbench.data.book import Book
 from riskbench.data.dataset import type_of
 from riskbench.data.source import ColumnType
 from riskbench.errors import UserError
+from riskbench.formats import show
 from riskbench.study import Study
 from riskbench_app.theme import Palette, Theme
 from riskbench_app.window.pages.page import Host
 from riskbench_app.window.state.roles import ROLES, role_label, with_role
 from riskbench_app.window.style import icon
-from riskbench_app.window.views.cells import Index, written
+from riskbench_app.window.views.cells import Index
 from riskbench_app.window.views.table import TableView
+from riskbench_app.window.widgets import popup
 
 TYPE, ROLE = 1, 2
 TYPES = {kind: kind.capitalize() for kind in get_args(ColumnType)}
@@ -88,7 +90,7 @@ class ColumnsView(TableView):
                 name,
                 TYPES[type_of(cells)].ljust(12) + room,
                 role_label(study, self._features(), str(name)).ljust(14) + room,
-                ",  ".join(written(cell, ".10g") or "blank" for cell in cells.array[:4])[:200],
+                ",  ".join(show(cell, ".10g") or "blank" for cell in cells.array[:4])[:200],
             )
             for name, cells in self._frame.items()
         ]
@@ -106,11 +108,8 @@ class ColumnsView(TableView):
     def _menu(
         self, index: QModelIndex, choices: Mapping[str, str], pick: Callable[[str], object]
     ) -> None:
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        for key, text in choices.items():
-            menu.addAction(text, partial(pick, key))
-        menu.popup(self.viewport().mapToGlobal(self.visualRect(index).bottomLeft()))
+        place = self.viewport().mapToGlobal(self.visualRect(index).bottomLeft())
+        popup(self, place, ((text, partial(pick, key)) for key, text in choices.items()))
 
     def _set_role(self, name: str, role: str) -> None:
         bench = self._host.bench

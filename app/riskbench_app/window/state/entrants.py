@@ -32,6 +32,10 @@ class Card:
 class Entrants:
     def __init__(self, study: AnyStudy, data: object) -> None:
         self.study, self._triangles = study, data if isinstance(data, Triangles) else None
+        found = registry()
+        self._known: Mapping[str, Any] = (
+            found.models if isinstance(study, Study) else found.reserving_methods
+        )
         self.problem: UserError | None = None
         self.contenders: dict[str, Contender] = {}
         try:
@@ -46,12 +50,9 @@ class Entrants:
 
     def cards(self) -> list[Card]:
         """Baselines, the usual choices, then the rest. Copies follow their model."""
-        study, found = self.study, registry()
-        offered: Mapping[str, Any] = (
-            {id: model for id, model in found.models.items() if study.task in model.tasks}
-            if isinstance(study, Study)
-            else found.reserving_methods
-        )
+        offered = self._known
+        if isinstance(study := self.study, Study):
+            offered = {id: model for id, model in offered.items() if study.task in model.tasks}
         ids = {name: str(options.get("id", name)) for name, options in self.entries.items()}
         cards = []
         for id in sorted(offered, key=lambda id: _rank(offered[id])):
@@ -91,11 +92,8 @@ class Entrants:
         }
         # Blends and analyses that name it follow it.
         found, study = registry(), self.study
-        offered: Mapping[str, Any] = (
-            found.models if isinstance(study, Study) else found.reserving_methods
-        )
         for other, options in entries.items():
-            if entrant := offered.get(options.get("id", other)):
+            if entrant := self._known.get(options.get("id", other)):
                 entries[other] = _following(schema_of(entrant.options), options, card.name, name)
         analyses = {
             id: _following(schema_of(found.analyses[id].options), options, card.name, name)

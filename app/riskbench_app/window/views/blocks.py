@@ -11,11 +11,11 @@ from PySide6.QtWidgets import QWidget
 
 from riskbench.blocks import Action, Block, Chart, Choice, Diagram, HeatMap, Note, Table
 from riskbench.saving.files import write_frame
-from riskbench_app.charts.view import ChartView
 from riskbench_app.theme import Palette
 from riskbench_app.window.background import Job
 from riskbench_app.window.controls import Combo, Grid, Slot
 from riskbench_app.window.dialogs import ask_save
+from riskbench_app.window.views.chart import ChartView
 from riskbench_app.window.views.table import TableView
 from riskbench_app.window.widgets import (
     column,

@@ -1,19 +1,17 @@
 """A table block's cells, written only when they come into view."""
 
-import re
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtGui import (
-    QFont,
-)
+from PySide6.QtGui import QFont
 
 from riskbench.arrays import Ints
 from riskbench.blocks import Action, Table
 from riskbench.formats import show
+from riskbench_app.charts.text import are_figures
 from riskbench_app.theme import Palette
 from riskbench_app.window.background import Latest
 from riskbench_app.window.style import dot
@@ -21,7 +19,6 @@ from riskbench_app.window.widgets import tip
 
 Index = QModelIndex | QPersistentModelIndex
 Role, Align = Qt.ItemDataRole, Qt.AlignmentFlag
-FIGURES = re.compile(r"[-−+<]?[\d.,]+%?( to [-−+]?[\d.,]+%?)?")
 FEW_ROWS = 60  # So many are measured for widths, and no more are wrapped or given buttons.
 
 
@@ -50,7 +47,7 @@ class TableModel(QAbstractTableModel):
         if column == len(self._columns):
             return ""
         spec = self.table.formats.get(self.headers[column], "")
-        return written(self._columns[column][self.order[row]], spec)
+        return show(self._columns[column][self.order[row]], spec)
 
     def replace(self, table: Table) -> None:
         """Other values in the same rows and columns."""
@@ -112,20 +109,11 @@ class TableModel(QAbstractTableModel):
         return int((side | Align.AlignVCenter).value)
 
 
-def written(cell: object, spec: str) -> str:
-    if cell is pd.NaT or cell is pd.NA:
-        return ""
-    if isinstance(cell, pd.Timestamp):
-        return str(cell).removesuffix(" 00:00:00")
-    return show(cell, spec)
-
-
 def _figures(cells: "pd.Series[Any]", place: int) -> bool:
-    """Whether a column is set to the right: numbers, and after the first, text such as "1 to 2"."""
+    """Whether a column is set to the right."""
     if cells.dtype.kind in "fiu":
         return True
-    texts = [text for cell in cells.array[:FEW_ROWS] if (text := written(cell, ""))]
-    return bool(place and texts) and all(FIGURES.fullmatch(text) for text in texts)
+    return place > 0 and are_figures(list(map(show, cells.array[:FEW_ROWS])))
 
 
 def _sortable(cell: object) -> tuple[bool, Any]:

@@ -13,14 +13,14 @@ from PySide6.QtGui import (
     QPaintEvent,
     QResizeEvent,
 )
-from PySide6.QtWidgets import QHeaderView, QMenu, QPushButton, QTableView
+from PySide6.QtWidgets import QHeaderView, QPushButton, QTableView
 
 from riskbench.blocks import Action, Table
 from riskbench.saving.files import inert
 from riskbench_app.theme import Palette
 from riskbench_app.window.background import Latest
 from riskbench_app.window.views.cells import FEW_ROWS, TableModel
-from riskbench_app.window.widgets import button, frame, literal, row
+from riskbench_app.window.widgets import button, frame, popup, row
 
 ROW_HEIGHT, WIDEST, PADDING = 31, 460, 22
 MOST_LINKS = 3
@@ -114,15 +114,12 @@ class TableView(QTableView):
 
     def _links(self, actions: Sequence[Action]) -> list[QPushButton]:
         """A link for each action, or one that opens a menu of many."""
+        entries = [(action.label, partial(self.acted.emit, action)) for action in actions]
         if len(actions) <= MOST_LINKS:
-            return [button(a.label, partial(self.acted.emit, a), "link") for a in actions]
+            return [button(*entry, "link") for entry in entries]
 
         def offer() -> None:
-            menu = QMenu(self)
-            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-            for action in actions:
-                menu.addAction(literal(action.label), partial(self.acted.emit, action))
-            menu.popup(link.mapToGlobal(link.rect().bottomLeft()))
+            popup(self, link.mapToGlobal(link.rect().bottomLeft()), entries)
 
         verbs = {action.label.partition(" ")[0] for action in actions}
         link = button(f"{verbs.pop() if len(verbs) == 1 else 'Choose'}…", offer, "link")

@@ -1,8 +1,8 @@
 """A chart on screen: values on hover, copy and save, and a heat map's actions."""
 
 import math
-import re
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
 from html import escape
 from pathlib import Path
 
@@ -18,13 +18,16 @@ from PySide6.QtGui import (
     QPainter,
     QPaintEvent,
 )
-from PySide6.QtWidgets import QFileDialog, QMenu, QMessageBox, QSizePolicy, QToolTip, QWidget
+from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
 from riskbench.blocks import HeatMap
 from riskbench.errors import UserError
+from riskbench.saving.files import replacing
 from riskbench_app.charts.canvas import Canvas, Reading, faded, pen
 from riskbench_app.charts.figures import Drawable, as_image, as_pdf, figure, titled
 from riskbench_app.theme import Palette
+from riskbench_app.window.dialogs import ask_save, tell
+from riskbench_app.window.widgets import popup
 
 WIDTH = 720
 ARROWS = {
@@ -38,8 +41,8 @@ ARROWS = {
 class ChartView(QWidget):
     acted = Signal(object)
 
-    def __init__(self, block: Drawable, palette: Palette, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self, block: Drawable, palette: Palette) -> None:
+        super().__init__()
         self.block, self._theme = block, palette.theme
         self._figure = figure(block, palette)
         self._height_for = cache(self._figure.height_for)
@@ -74,13 +77,8 @@ class ChartView(QWidget):
     def copy(self) -> None:
         QGuiApplication.clipboard().setImage(as_image(self._page(), self._theme.surface, 2))
 
-    def save(self, path: str | Path) -> None:
+    def save(self, path: Path) -> None:
         """Write the chart under its title, as PNG or PDF by the suffix."""
-        from riskbench.saving.files import (
-            replacing,  # It brings pandas, which the first window spares.
-        )
-
-        path = Path(path)
         if path.suffix.lower() == ".pdf":
             content = as_pdf([self._page()])
         elif path.suffix.lower() == ".png":
@@ -98,31 +96,12 @@ class ChartView(QWidget):
             self._figure.draw(width, self.heightForWidth(width)), self.block.title, self._theme
         )
 
-    def menu(self, export: bool = True) -> QMenu:
-        """The actions of the cell being read, then copy and save."""
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        for action in self.reading.actions if self.reading else ():
-            entry = menu.addAction(action.label.replace("&", "&&"))
-            entry.triggered.connect(lambda _=False, action=action: self.acted.emit(action))
-        if export:
-            menu.addSeparator()
-            menu.addAction("Copy chart", self.copy)
-            menu.addAction("Save chart…", self.ask_to_save)
-        return menu
-
     def ask_to_save(self) -> None:
-        name = " ".join(re.findall(r"\w+", self.block.title))[:80] or "Chart"
-        kinds = {"PNG image (*.png)": ".png", "PDF (*.pdf)": ".pdf"}
-        dialog = QFileDialog(self, "Save chart", name, ";;".join(kinds))
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix(".png")
-        dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(kinds[kind]))
-        if dialog.exec():
+        if path := ask_save(self, "Save the chart", self.block.title or "Chart", ".png", ".pdf"):
             try:
-                self.save(dialog.selectedFiles()[0])
+                self.save(path)
             except UserError as error:
-                QMessageBox.warning(self, "Save chart", f"<p>{escape(str(error))}</p>")
+                tell(self, "The chart was not saved", str(error))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         canvas, ratio = self.canvas, self.devicePixelRatioF()
@@ -155,7 +134,8 @@ class ChartView(QWidget):
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         if event.reason() == QContextMenuEvent.Reason.Mouse:
             self._read(QPointF(event.pos()))
-        self.menu().popup(event.globalPos())
+        own = [("Copy chart", self.copy), ("Save chart…", self.ask_to_save)]
+        popup(self, event.globalPos(), [*self._actions(), *own])
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         axis, step = ARROWS.get(Qt.Key(event.key()), (0, 0))
@@ -174,11 +154,14 @@ class ChartView(QWidget):
         else:
             super().keyPressEvent(event)
 
+    def _actions(self) -> list[tuple[str, Callable[[], object]]]:
+        """Those of the cell being read."""
+        actions = self.reading.actions if self.reading else ()
+        return [(action.label, partial(self.acted.emit, action)) for action in actions]
+
     def _offer(self) -> None:
-        if self.reading and self.reading.actions:
-            self.menu(export=False).popup(
-                self.mapToGlobal(self.reading.area.bottomLeft().toPoint())
-            )
+        if self.reading and (actions := self._actions()):
+            popup(self, self.mapToGlobal(self.reading.area.bottomLeft().toPoint()), actions)
 
     def _read(self, point: QPointF | None) -> None:
         found = None if point is None else self.canvas.read(point)
@@ -191,13 +174,13 @@ class ChartView(QWidget):
             else Qt.CursorShape.ArrowCursor
         )
         if found and point is not None and not found.redraw:
-            QToolTip.showText(self.mapToGlobal(point.toPoint() + QPoint(8, 4)), tip(found), self)
+            QToolTip.showText(self.mapToGlobal(point.toPoint() + QPoint(8, 4)), _tip(found), self)
         else:
             QToolTip.hideText()
         self.update()
 
 
-def tip(found: Reading) -> str:
+def _tip(found: Reading) -> str:
     """Tooltips are HTML, so every name is escaped."""
     rows = "".join(
         f"<tr><td>{f'<font color={colour}>●</font> ' if colour else ''}{escape(name)}</td>"

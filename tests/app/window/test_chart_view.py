@@ -1,13 +1,19 @@
 import pytest
 from pypdf import PdfReader
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QGuiApplication, QImage, QTextDocumentFragment, QWheelEvent
-from PySide6.QtWidgets import QMenu, QToolTip
+from PySide6.QtGui import (
+    QContextMenuEvent,
+    QGuiApplication,
+    QImage,
+    QTextDocumentFragment,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QFileDialog, QMenu, QToolTip
 
 from gallery import EXCLUDE, MARKUP, MODELS, chart, gallery
 from riskbench import Series, UserError
-from riskbench_app.charts.view import ChartView
 from riskbench_app.theme import DARK, Palette
+from riskbench_app.window.views.chart import ChartView
 
 BLOCKS = gallery()
 
@@ -74,17 +80,22 @@ def test_the_height_suits_the_content(shown):
     assert shown(BLOCKS["Gap to leader"]).height() < 250
 
 
-def test_the_menu_copies_the_chart(shown):
+def test_the_menu_copies_the_chart(shown, qapp):
     view = shown(BLOCKS["Lorenz"])
     QGuiApplication.clipboard().clear()
-    next(entry for entry in view.menu().actions() if entry.text() == "Copy chart").trigger()
+    at = QPoint(5, 5)
+    qapp.sendEvent(view, QContextMenuEvent(QContextMenuEvent.Reason.Mouse, at, at))
+    menu = view.findChild(QMenu)
+    next(entry for entry in menu.actions() if entry.text() == "Copy chart").trigger()
+    menu.close()
     assert QGuiApplication.clipboard().image().width() > 2 * view.width()
     QGuiApplication.clipboard().clear()
 
 
-def test_saving(shown, tmp_path):
+def test_saving(shown, tmp_path, monkeypatch):
     view = shown(BLOCKS["Lorenz"])
-    view.save(tmp_path / "chart.png")
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "chart"), ""))
+    view.ask_to_save()
     view.save(tmp_path / "chart.pdf")
     assert QImage(str(tmp_path / "chart.png")).pixelColor(1, 1).name() == DARK.surface
     (page,) = PdfReader(tmp_path / "chart.pdf").pages
