@@ -1,10 +1,15 @@
-"""How soon the window appears beside a bare pyqtgraph one, and its stalls on a large book."""
+"""The window against the same work in Python: its start, each step's time, and its stalls.
 
+python benchmarks/window.py [FILE ...] takes other data. Each side is a fresh process.
+"""
+
+import json
 import os
 import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from pathlib import Path
 
 from timing import SHARED, best_of, ratio
@@ -19,16 +24,39 @@ OURS = (
 
 
 def first_window():
-    ours, bare = (
-        best_of(
-            lambda code=code: subprocess.run(
-                [sys.executable, "-P", "-c", START + code + SHOWN], check=True
-            ),
-            5,
-        )
-        for code in (OURS, BARE)
-    )
+    def shown(code):
+        subprocess.run([sys.executable, "-P", "-c", START + code + SHOWN], check=True)
+
+    ours, bare = best_of(lambda: shown(OURS), 5), best_of(lambda: shown(BARE), 5)
     ratio("First window", ours, "bare pyqtgraph", bare)
+
+
+def in_python(data, folder):
+    """The seconds that each step takes."""
+    seconds, last = {}, time.perf_counter()
+
+    def lap(step):
+        nonlocal last
+        seconds[step], last = time.perf_counter() - last, time.perf_counter()
+
+    import riskbench
+    from riskbench.data.source import Source
+    from riskbench.proposing import propose_study
+
+    results = riskbench.run(propose_study(Source(path=data)))
+    results.standings()
+    lap("File to leaderboard")
+    sections = riskbench.analyse(results)
+    lap("Every view")
+    riskbench.export(results, folder / "report.pdf", sections=sections)
+    lap("PDF")
+    riskbench.export(results, folder / "tables.xlsx", sections=sections)
+    lap("Workbook")
+    riskbench.Project(results.study, (results,)).save(folder / "work.riskbench")
+    lap("Save")
+    riskbench.Project.open(folder / "work.riskbench").latest().standings()
+    lap("Reopen")
+    return {"seconds": seconds}
 
 
 class Pulse:
@@ -40,15 +68,15 @@ class Pulse:
         self.loop, self.timer = QEventLoop(), QTimer(interval=5)
         self.timer.setTimerType(Qt.TimerType.PreciseTimer)
         self.timer.timeout.connect(self.beat)
-        self.worst = 0.0
+        self.seconds, self.waits, self.stalls = Counter(), {}, {}
 
-    def during(self, name, act, ended):
+    def during(self, step, name, act, ended):
         self.act, self.ended, self.longest, self.calm = act, ended, 0.0, 0
-        self.last = time.perf_counter()
+        began = self.last = time.perf_counter()
         self.timer.start()
         self.loop.exec()
-        self.worst = max(self.worst, self.longest)
-        print(f"{name}: longest stall {1000 * self.longest:.0f} ms", flush=True)
+        self.stalls[name], self.waits[name] = self.longest, self.calm_since - began
+        self.seconds[step] += self.waits[name]
 
     def beat(self):
         now = time.perf_counter()
@@ -57,60 +85,91 @@ class Pulse:
         if act:
             act()
         self.calm = self.calm + 1 if self.ended() else 0
-        if self.calm > 30:
+        if self.calm == 1:
+            self.calm_since = time.perf_counter()
+        elif self.calm > 3:
             self.timer.stop()
             self.loop.quit()
 
 
-def stalls(folder, data):
+def in_window(data, folder):
+    """The same steps, with each view opened in turn and no pause to read it."""
     from PySide6.QtWidgets import QApplication, QFileDialog, QProgressBar
 
     from riskbench_app.window.launch import open_window
+    from riskbench_app.window.preparing import importing
 
     application = QApplication([])
-    window = open_window(folder)
+    window, pulse = open_window(folder), Pulse()
     window.resize(1440, 900)
     application.processEvents()
-    pulse = Pulse()
 
     def idle():
-        bench = window.bench
-        bars = (bar.isVisible() for bar in window.findChildren(QProgressBar))
-        if not bench or window.workspace.page.later.isActive():
+        if importing() or window.files.opener.busy or not (bench := window.bench):
             return False
-        return not (bench.loading or bench.running or window.writing or any(bars))
+        if bench.loading or bench.running or window.writing:
+            return False
+        page = window.workspace.page
+        bars = (bar.isVisible() for bar in page.findChildren(QProgressBar))
+        return not (page.later.isActive() or page.updating or any(bars))
 
-    def tour(*steps):
-        for step in steps:
-            pulse.during(step.capitalize(), lambda step=step: window.workspace.go(step), idle)
-            page, seen = window.workspace.page, set()
-            while views := [view for view in page.entries() if view not in seen]:
-                seen.add(view := views[0])
-                pulse.during(f"  {page.entries()[view]}", lambda p=page, v=view: p.open(v), idle)
+    def tour(step):
+        pulse.during("Every view", step.capitalize(), lambda: window.workspace.go(step), idle)
+        page, seen = window.workspace.page, set()
+        while views := [view for view in page.entries() if view not in seen]:
+            seen.add(view := views[0])
+            pulse.during("Every view", page.entries()[view], lambda v=view: page.open(v), idle)
 
-    def write(command, name):
+    def write(step, command, name):
         QFileDialog.getSaveFileName = lambda *_: (str(folder / name), "")
-        pulse.during(command, window.menus.actions[command].trigger, idle)
+        pulse.during(step, step, window.menus.actions[command].trigger, idle)
         assert (folder / name).exists(), window.toast.text
 
-    pulse.during("Opening", lambda: window.files.open(data), idle)
-    rows = len(window.bench.loaded.data)
-    tour("data", "explore", "models")
-    pulse.during("Running", window.workspace.run, idle)
-    tour("compare", "explain", "decide", "report")
-    write("Report as PDF", "report.pdf")
-    write("Workbook", "tables.xlsx")
-    write("Save", "work.riskbench")
+    pulse.during("File to leaderboard", "Open", lambda: window.files.open(data), idle)
+    pulse.during("File to leaderboard", "Run", window.workspace.run, idle)
+    for step in ("compare", "data", "explore", "models", "explain", "decide"):
+        tour(step)
+    write("PDF", "Report as PDF", "report.pdf")
+    write("Workbook", "Workbook", "tables.xlsx")
+    pulse.during("Preview", "Preview", lambda: window.workspace.go("report"), idle)
+    write("Save", "Save", "work.riskbench")
+    pulse.during("Reopen", "Reopen", lambda: window.files.open(folder / "work.riskbench"), idle)
     window.close()
-    print(f"On {rows:,} rows the longest stall was {1000 * pulse.worst:.0f} ms; the limit is 100.")
+    return {"seconds": pulse.seconds, "waits": pulse.waits, "stalls": pulse.stalls}
+
+
+def side_by_side(data):
+    def timed(side):
+        with tempfile.TemporaryDirectory() as folder:
+            command = [sys.executable, __file__, "--side", side.__name__, data, folder]
+            return json.loads(subprocess.check_output(command))
+
+    window, python = timed(in_window), timed(in_python)
+    for step, seconds in python["seconds"].items():
+        ratio(f"{data.name}, {step} in the window", window["seconds"][step], "Python", seconds)
+    for name in ("waits", "stalls"):
+        worst = Counter(window[name]).most_common(4)
+        print(f"Longest {name}:", ", ".join(f"{view} {1000 * s:,.0f} ms" for view, s in worst))
+
+
+def usual_files(folder):
+    import pandas as pd
+
+    book = SHARED / "policies/fremtpl2.parquet"
+    policies = pd.read_parquet(book)
+    small = policies.sample(400, weights=1 + 5 * policies["ClaimNb"], random_state=0)
+    small.to_csv(folder / "400-rows.csv", index=False)
+    return [folder / "400-rows.csv", SHARED / "triangles/raa.csv", book]
 
 
 if __name__ == "__main__":
     if not os.getenv("DISPLAY"):
         os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    if sys.argv[1:2] == ["--side"]:
+        print(json.dumps(globals()[sys.argv[2]](*map(Path, sys.argv[3:]))))
+        sys.exit()
     with tempfile.TemporaryDirectory() as home:
         os.environ["RISKBENCH_HOME"] = home
         first_window()
-        stalls(
-            Path(home), Path(sys.argv[1]) if sys.argv[1:] else SHARED / "policies/fremtpl2.parquet"
-        )
+        for data in list(map(Path, sys.argv[1:])) or usual_files(Path(home)):
+            side_by_side(data)
