@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from riskbench.data.cautions import repeated_policy
 from riskbench.data.dataset import Dataset
-from riskbench.data.features import is_identifier, is_split
+from riskbench.data.features import is_identifier, is_split, spellings
 from riskbench.data.guessing import guess_roles
 from riskbench.data.names import EXPOSURE, suggests
 from riskbench.data.opening import Opened
@@ -89,7 +89,7 @@ def _book(source: Source, dataset: Dataset, task: TaskId | None) -> Study:
     identifiers = [name for name in free if is_identifier(frame[name])]
     study: dict[str, Any] = {"task": task, "source": source}
     for name in [name for name in free if is_split(frame[name])]:
-        sides = {str(value).lower().removesuffix(".0") for value in frame[name].unique()}
+        sides = spellings(frame[name])
         # A split column's true means train, so a flag named for the test rows does not serve.
         if sides <= SIDES.keys() and ("train" in sides or not suggests(name, "test|holdout")):
             study["validation"] = {"method": "column", "column": name}

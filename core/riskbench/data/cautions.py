@@ -1,12 +1,12 @@
 """What a user should know about a book before trusting a fit, with the edits that would help."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from riskbench.blocks import Action
+from riskbench.data.counting import distinct, duplicates, is_whole, level_rows
 from riskbench.data.dataset import Dataset
 from riskbench.data.features import Screened
 from riskbench.data.names import CODE, IDENTIFIER, POLICY, suggests
@@ -37,16 +37,7 @@ def repeated_policy(frame: pd.DataFrame, identifiers: Sequence[str]) -> str | No
     """The identifier that stands on several rows, as a policy does over its years."""
     likely = [name for name in identifiers if suggests(name, POLICY)]
     likely = likely or [name for name in identifiers if suggests(name, IDENTIFIER)]
-    return next((name for name in likely if _has_repeats(frame[name])), None)
-
-
-def _has_repeats(column: "pd.Series[Any]") -> bool:
-    if isinstance(column.dtype, pd.StringDtype):  # Numbers issued in order need no hashing.
-        longer = np.diff(column.str.len().to_numpy())
-        later = column.iloc[1:].reset_index(drop=True) > column.iloc[:-1]
-        if ((longer > 0) | ((longer == 0) & later.to_numpy())).all():
-            return False
-    return bool(column.nunique() < column.count())
+    return next((name for name in likely if distinct(frame[name]) < frame[name].count()), None)
 
 
 def _leaks(screen: Screened) -> Iterator[Caution]:
@@ -78,29 +69,19 @@ def _repeats(
     frame = dataset.frame
     if policy and not roles.group:
         yield (
-            f"{policy} repeats: {len(frame):,} rows hold {frame[policy].nunique():,} values. Group "
+            f"{policy} repeats: {len(frame):,} rows hold {distinct(frame[policy]):,} values. Group "
             f'by it (--group "{policy}"), or models will be judged on policies they have seen.',
             [Action(f"Keep each {policy} together", ("roles", "group"), policy)],
         )
     # Like risks give like rows, so with no identifier only a row full of detail is suspect.
     detailed = not any(suggests(name, IDENTIFIER) for name in screen.identifiers)
     detailed = detailed and frame.iloc[:2000].duplicated().mean() < 0.5
-    if policy or detailed:
-        suspects = frame[frame[policy].duplicated(keep=False)] if policy else _twins(frame)
-        again = suspects.index[suspects.duplicated()]
-        if len(again):
-            yield (
-                f"{len(again):,} of the rows repeat an earlier one in every column: "
-                f"{line_list(dataset.lines[again])}. They may be duplicates.",
-                [setting("Drop the duplicates", "drop_duplicates", True)],
-            )
-
-
-def _twins(frame: pd.DataFrame) -> pd.DataFrame:
-    """The rows whose numbers may all be those of another row."""
-    numeric = [name for name in frame.columns if frame[name].dtype.kind == "f"]
-    mixed = sum(frame[name].fillna(-1) * np.sqrt(n + 2.1) for n, name in enumerate(numeric))
-    return frame[pd.Series(mixed).duplicated(keep=False)]
+    if (policy or detailed) and (again := duplicates(frame)).any():
+        yield (
+            f"{again.sum():,} of the rows repeat an earlier one in every column: "
+            f"{line_list(dataset.lines[again])}. They may be duplicates.",
+            [setting("Drop the duplicates", "drop_duplicates", True)],
+        )
 
 
 def _outcomes(dataset: Dataset, task: Task, roles: Roles) -> Iterator[Caution]:
@@ -114,7 +95,7 @@ def _outcomes(dataset: Dataset, task: Task, roles: Roles) -> Iterator[Caution]:
             f"above 1 on {line_list(dataset.lines[long])}.",
             [Action(f"Cap {name} at 1", ("source", "caps", name), 1)],
         )
-    if task.id == "frequency" and (target % 1 > 0).any():
+    if task.id == "frequency" and not is_whole(target):
         yield f"{roles.target} is not always a whole number. Frequency expects claim counts.", []
     if (claims := int((target > 0).sum())) < FEW_CLAIMS:
         yield f"Only {claims} rows have claims, which is too few to tell models apart.", []
@@ -147,7 +128,7 @@ def _features(frame: pd.DataFrame, features: Sequence[str]) -> Iterator[Caution]
     for name in features:
         column = frame[name]
         if column.dtype.kind == "O":
-            rows = column.value_counts()
+            rows = level_rows(column.astype("category"))
             rows = rows[rows > 0]
             if len(rows) > MANY_LEVELS:
                 many.append(f"{name} ({len(rows):,})")
@@ -155,7 +136,7 @@ def _features(frame: pd.DataFrame, features: Sequence[str]) -> Iterator[Caution]
                 thin.append(f"{name} ({few} of {len(rows)})")
         elif column.dtype.kind == "f" and is_code(column):
             coded.append(name)
-        if (share := column.isna().mean()) > 0.2:
+        if (share := np.count_nonzero(column.isna()) / len(column)) > 0.2:
             blank.append(f"{name} ({share:.0%})")
     if many:
         yield f"Factors with very many levels, which may be better grouped: {listed(many)}.", []
@@ -172,4 +153,4 @@ def _features(frame: pd.DataFrame, features: Sequence[str]) -> Iterator[Caution]
 
 def is_code(column: "pd.Series[float]") -> bool:
     """Whether numbers seem to name places or classes, rather than measure anything."""
-    return suggests(str(column.name), CODE) and not (column % 1 > 0).any() and column.nunique() > 2
+    return suggests(str(column.name), CODE) and is_whole(column) and distinct(column) > 2

@@ -12,11 +12,12 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from riskbench.arrays import Bools, Floats, Ints
 from riskbench.errors import UserError
 
-SAMPLE, FEW = 5000, 12
+SAMPLE, FEW, RUN = 5000, 12, 1 << 17
 T = TypeVar("T")
 Texts = Any  # An Arrow array of strings.
 LETTER = "[a-zà-öø-ž]"  # Far quicker to compile than the class of all letters.
@@ -61,10 +62,22 @@ class Cells:
         if len(column) > 20 * SAMPLE and _varied(column):
             codes, texts = np.arange(len(column), dtype=np.int32), column  # Hardly any repeat.
         else:
-            encoded = _whole(pc.dictionary_encode(column))
+            encoded = _encoded(column)
             codes, texts = encoded.indices.to_numpy(), encoded.dictionary
         texts = _whole(pc.utf8_trim_whitespace(texts).cast(pa.large_string()))
-        return cls(codes, texts, np.full(len(texts), np.nan))
+        return cls(codes, texts, np.broadcast_to(np.nan, len(texts)))
+
+    @classmethod
+    def of_pieces(cls, pieces: Sequence[Any]) -> Self:
+        """From runs of rows, each as `packed` gave it."""
+        texts = [getattr(piece, "dictionary", piece) for piece in pieces]
+        cells = cls.of_texts(pa.chunked_array(texts))
+        runs = np.split(cells.codes, np.cumsum([len(run) for run in texts])[:-1])
+        codes = [
+            pa.array(run).take(piece.indices) if hasattr(piece, "indices") else pa.array(run)
+            for run, piece in zip(runs, pieces, strict=True)
+        ]
+        return replace(cells, codes=pa.concat_arrays(codes).to_numpy())
 
     @classmethod
     def of_values(cls, values: Sequence[object]) -> Self:
@@ -74,6 +87,13 @@ class Cells:
         codes = np.fromiter((seen.setdefault(key, len(seen)) for key in keys), np.int32)
         exact = np.array([v if isinstance(v, float | int) else np.nan for v in seen], dtype=float)
         return cls(codes, pa.array([_spelt(v).strip() for v in seen], pa.large_string()), exact)
+
+    @classmethod
+    def of_codes(cls, codes: Ints, values: Iterable[object]) -> Self:
+        """From each row's place among `values`, where -1 is a blank."""
+        values = [*values, *[None] * int(codes.min() < 0)]
+        cells = cls.of_values(values)
+        return replace(cells, codes=narrow(cells.codes)[codes])
 
     @classmethod
     def stacked(cls, columns: Sequence["Cells"]) -> Self:
@@ -89,10 +109,20 @@ class Cells:
         return np.bincount(self.codes, minlength=len(self.texts))
 
     @cached_property
+    def written(self) -> Bools:
+        """Which texts are not empty."""
+        return np.asarray(pc.binary_length(self.texts).to_numpy() > 0)
+
+    @property
     def filled(self) -> Bools:
-        held = np.asarray(pc.binary_length(self.texts).to_numpy() > 0)
-        empty = np.flatnonzero(~held).tolist()
-        return np.asarray(self.codes != empty[0] if len(empty) == 1 else held.take(self.codes))
+        return self.spread(self.written)
+
+    def spread(self, values: NDArray[Any]) -> NDArray[Any]:
+        """From a value for each text to one for each row."""
+        rows = np.empty(len(self.codes), values.dtype)
+        for start in range(0, len(rows), RUN):  # NumPy widens all the codes that it is given.
+            values.take(self.codes[start : start + RUN], out=rows[start : start + RUN], mode="wrap")
+        return rows
 
     def take(self, rows: Ints | slice) -> Self:
         """These rows, without the texts that only others use."""
@@ -110,7 +140,7 @@ class Cells:
             used[codes] = True
         first, count = int(used.argmax()), int(np.count_nonzero(used))
         if used[run := slice(first, first + count)].all():
-            return type(self)(codes - first, self.texts[run], self.exact[run])
+            return type(self)(codes - first if first else codes, self.texts[run], self.exact[run])
         texts = pc.if_else(used, self.texts, "")  # Blanking is quicker than renumbering.
         return type(self)(codes, texts, np.where(used, self.exact, np.nan))
 
@@ -119,6 +149,23 @@ class Cells:
 
     def words(self) -> list[str]:
         return list(self.texts.take(self.codes).to_pylist())
+
+
+def packed(texts: Texts) -> Any:
+    """A run of a column in little memory: as codes into its distinct texts, if they repeat."""
+    head = texts[:500]
+    return _encoded(texts) if len(head.unique()) < len(head) * 0.8 else texts
+
+
+def narrow(codes: Ints) -> Ints:
+    """In the smallest signed type that holds them."""
+    return codes.astype(np.min_scalar_type(-1 - int(codes.max(initial=0))))
+
+
+def _encoded(texts: Texts) -> Any:
+    encoded = _whole(pc.dictionary_encode(texts))
+    kind = pa.from_numpy_dtype(np.min_scalar_type(-1 - len(encoded.dictionary)))
+    return encoded.cast(pa.dictionary(kind, texts.type), safe=False)
 
 
 def _varied(column: Texts) -> bool:
@@ -159,6 +206,20 @@ class Grid:
 
     def row(self, row: int) -> list[str]:
         return [column.at(row) for column in self.columns]
+
+    def filled(self, rows: Ints) -> Bools:
+        """Which cells of these rows hold anything, column by column."""
+        return np.array([column.written[column.codes[rows]] for column in self.columns])
+
+    @cached_property
+    def counts(self) -> Ints:
+        """How many cells of each row hold anything."""
+        counts = np.full(len(self), len(self.columns), dtype=np.int16)
+        for column in self.columns:
+            empty = np.flatnonzero(~column.written).tolist()
+            if empty:
+                counts -= column.codes == empty[0] if len(empty) == 1 else ~column.filled
+        return counts
 
     def head(self, rows: int) -> list[list[str]]:
         columns = [column.take(slice(rows)).words() for column in self.columns]

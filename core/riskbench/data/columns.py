@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from riskbench.arrays import Bools, Ints
-from riskbench.data.cells import Cells, each, matches
+from riskbench.data.cells import Cells, each, matches, narrow
 from riskbench.data.dates import Dates, from_numbers, read_dates
 from riskbench.data.names import DATE, suggests
 from riskbench.data.numbers import Readings, read_numbers
@@ -71,7 +71,7 @@ def type_columns(
             typed.strays[name] = _categorical(cells, pc.if_else(stray, cells.texts, None))
         if isinstance(reading, Readings) and reading.unit:
             typed.notes.append(f'{name} was read as numbers, without its unit "{reading.unit}".')
-    spread = each(lambda name: distinct[name].take(columns[name].codes), distinct)
+    spread = each(lambda name: columns[name].spread(distinct[name]), distinct)
     typed.columns |= dict(zip(distinct, spread, strict=True))
     return typed
 
@@ -170,10 +170,10 @@ def _levels(
     if kind == "identifier" or (not kind and distinct > max(FEW_LEVELS, len(cells.codes) / 2)):
         return pd.array(texts.take(cells.codes), dtype="str")
     texts = pc.replace_substring_regex(pc.utf8_normalize(texts, "NFC"), r"[\s\pZ]+", " ")
-    if not source.match_case:
+    keys = pc.utf8_lower(texts)
+    if not source.match_case and len(keys.unique()) < len(texts.unique()):
         # Each level takes its commonest spelling.
         order = np.lexsort((pc.rank(texts).to_numpy(), -cells.counts))
-        keys = pc.utf8_lower(texts)
         spelt = texts.take(order).take(pc.index_in(keys, keys.take(order)))
         if changed := texts.filter(pc.not_equal(texts, spelt)).unique().to_pylist():
             quoted = listed([f'"{text}"' for text in changed], most=4)
@@ -184,5 +184,5 @@ def _levels(
 
 def _categorical(cells: Cells, texts: Any) -> Any:
     levels = texts.drop_null().unique().sort()
-    codes = pc.index_in(texts, levels).fill_null(-1).to_numpy()
-    return pd.Categorical.from_codes(codes[cells.codes], pd.Index(levels, dtype="str"))
+    codes = narrow(pc.index_in(texts, levels).fill_null(-1).to_numpy())
+    return pd.Categorical.from_codes(cells.spread(codes), pd.Index(levels, dtype="str"))

@@ -22,9 +22,14 @@ class Entry:
     sums: Mapping[str, float]
 
     @classmethod
-    def of(cls, step: str, frame: pd.DataFrame, sign: int = 1) -> Self:
-        numeric = [name for name in frame.columns if frame[name].dtype.kind == "f"]
-        return cls(step, sign * len(frame), {n: sign * _sum(frame[n].to_numpy()) for n in numeric})
+    def of(cls, step: str, frame: pd.DataFrame) -> Self:
+        return cls(step, len(frame), {n: _sum(frame[n].to_numpy()) for n in numeric_columns(frame)})
+
+    @classmethod
+    def less(cls, step: str, frame: pd.DataFrame, rows: Bools) -> Self:
+        """For taking these rows away."""
+        sums = {name: -_sum(frame[name].to_numpy()[rows]) for name in numeric_columns(frame)}
+        return cls(step, -int(rows.sum()), sums)
 
 
 @dataclass(frozen=True)
@@ -78,7 +83,7 @@ class Dataset:
             positions=self.positions[kept],
             strays=self.strays.reindex(kept).reset_index(drop=True),
             notes=(*self.notes, note) if note else self.notes,
-            ledger=(*self.ledger, Entry.of(step, self.frame[dropped], sign=-1)),
+            ledger=(*self.ledger, Entry.less(step, self.frame, dropped)),
         )
 
     def spelled(self, names: Iterable[str]) -> Self:
@@ -112,13 +117,14 @@ def closest(name: str, columns: Iterable[Any]) -> str:
     return alike[0] if len(alike) == 1 else name
 
 
+def numeric_columns(frame: pd.DataFrame) -> list[str]:
+    return [
+        name for name, kind in zip(frame.columns, frame.dtypes, strict=True) if kind.kind == "f"
+    ]
+
+
 def type_of(column: "pd.Series[Any]") -> ColumnType:
-    if isinstance(column.dtype, pd.CategoricalDtype):
+    if column.dtype == "category":
         return "factor"
-    return (
-        "number"
-        if column.dtype.kind == "f"
-        else "date"
-        if column.dtype.kind == "M"
-        else "identifier"
-    )
+    kinds: dict[str, ColumnType] = {"f": "number", "M": "date"}
+    return kinds.get(column.dtype.kind, "identifier")

@@ -11,6 +11,7 @@ from riskbench.arrays import Bools
 from riskbench.blocks import Action
 from riskbench.data.cells import Cells
 from riskbench.data.columns import type_columns
+from riskbench.data.counting import coded
 from riskbench.data.dataset import Dataset
 from riskbench.data.source import setting
 from riskbench.data.table import line_list
@@ -41,9 +42,8 @@ def as_numbers(dataset: Dataset, name: str) -> Dataset:
     column = dataset.column(name)
     if column.dtype.kind == "f":
         return dataset
-    codes, levels = pd.factorize(column, use_na_sentinel=False)
-    distinct = Cells.of_values([FLAGS.get(str(level).lower(), level) for level in levels])
-    cells = replace(distinct, codes=distinct.codes[codes])
+    codes, levels = coded(column)
+    cells = Cells.of_codes(codes, [FLAGS.get(str(level).lower(), level) for level in levels])
     typed = type_columns({name: cells}, {name: "number"}, dataset.source, dataset.lines)
     strays = dataset.strays.assign(**typed.strays)
     return replace(dataset.having(name, typed.columns[name]), strays=strays)

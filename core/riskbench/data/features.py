@@ -8,15 +8,18 @@ import numpy as np
 import pandas as pd
 
 from riskbench.data import limits
+from riskbench.data.counting import distinct, is_whole
 from riskbench.data.dataset import Dataset, type_of
 from riskbench.data.joining import CLAIMS_FILE
 from riskbench.data.leaks import find_leaks
-from riskbench.data.names import IDENTIFIER, POLICY, suggests
+from riskbench.data.names import IDENTIFIER, POLICY, SPLIT, suggests
 from riskbench.data.roles import Roles
 from riskbench.errors import UserError
 from riskbench.tasks import Task
 
 IS_IDENTIFIER, IS_SPLIT = "it is an identifier", "it marks training and test rows"
+SIDES = ("train", "test", "valid", "learn", "hold")
+FLAGS = ({"true", "false"}, {"0", "1"})
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,7 @@ def screened(dataset: Dataset, task: Task, roles: Roles, reserved: Collection[st
     for name in features:
         if frame[name].dtype.kind == "O" and _may_be_many(frame[name]):
             advice = f"Leave {name} out, or group its levels with source.derived."
-            limits.within(frame[name].nunique(), limits.LEVELS, "levels in a factor", advice)
+            limits.within(distinct(frame[name]), limits.LEVELS, "levels in a factor", advice)
     if roles.target in features:
         raise UserError(f'"{roles.target}" is the target, so it cannot be a feature too.')
     return Screened(features, dict(sorted(left_out.items())), leaks, identifiers)
@@ -67,7 +70,7 @@ def is_identifier(column: "pd.Series[Any]") -> bool:
     named = suggests(name, IDENTIFIER)
     if kind == "identifier":
         return True
-    if kind == "date" or (kind == "number" and (column.iloc[:1000] % 1 > 0).any()):
+    if kind == "date" or (kind == "number" and not is_whole(column.iloc[:1000])):
         return False
     if kind == "number" and not named:  # Only a row counter.
         counts = (
@@ -77,25 +80,27 @@ def is_identifier(column: "pd.Series[Any]") -> bool:
         return bool(counts and not timed and (np.diff(column) == 1).all())
     if kind == "factor" and not named and len(column.cat.categories) <= 30:
         return False
-    distinct = column.nunique()
     if named:
-        return distinct > (min(30, rows / 2) if suggests(name, POLICY) else rows / 3)
-    return distinct > max(0.8 * rows, 30)
+        return distinct(column) > (min(30, rows / 2) if suggests(name, POLICY) else rows / 3)
+    return distinct(column) > max(0.8 * rows, 30)
 
 
 def is_split(column: "pd.Series[Any]") -> bool:
     """Whether a column marks training and test rows, by its levels or by its name."""
-    if column.iloc[:1000].nunique() > 4:
-        return False
-    levels = {str(value).lower().removesuffix(".0") for value in column.dropna().unique()}
-    if len(levels) > 1 and all(
-        level.startswith(("train", "test", "valid", "learn", "hold")) for level in levels
-    ):
-        return True
-    flag = levels in ({"true", "false"}, {"0", "1"})
-    return flag and suggests(
-        str(column.name), r"^(is |in )?(train(ing)?|test|holdout|split)( set| flag)?$"
-    )
+
+    def marks(values: "pd.Series[Any]", least: int) -> bool:
+        levels = spellings(values.dropna())
+        if len(levels) >= least and all(level.startswith(SIDES) for level in levels):
+            return True
+        flag = len(levels) >= least and any(levels <= pair for pair in FLAGS)
+        return flag and suggests(str(column.name), SPLIT)
+
+    head = column.iloc[:1000]  # Nearly every column is ruled out by its first rows.
+    return head.nunique() <= 4 and marks(head, 0) and marks(column, 2)
+
+
+def spellings(column: "pd.Series[Any]") -> set[str]:
+    return {str(value).lower().removesuffix(".0") for value in column.unique()}
 
 
 def _unfit(column: "pd.Series[Any]", identifier: bool) -> str:

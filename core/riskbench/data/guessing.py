@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from riskbench.data.counting import is_whole
 from riskbench.data.faults import FLAGS
 from riskbench.data.features import is_identifier, is_split
 from riskbench.data.names import (
@@ -89,7 +90,7 @@ def _outcomes(frame: pd.DataFrame, numeric: list[str]) -> tuple[list[str], list[
         if named or (
             suggests(name, rf"{AMOUNT}|^(n|count|freq\w*)$") and (column == 0).mean() > 0.3
         ):
-            whole = column.min() >= 0 and not (column % 1 > 0).any()
+            whole = column.min() >= 0 and is_whole(column)
             counted = suggests(name, COUNT) and not suggests(name, AMOUNT)
             if whole and (column.max() <= 30 or (counted and column[column > 0].min() <= 30)):
                 counts.append(name)

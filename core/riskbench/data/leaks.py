@@ -11,6 +11,8 @@ import pandas as pd
 
 from riskbench.arrays import Bools, Floats
 from riskbench.data.cells import each
+from riskbench.data.counting import level_rows
+from riskbench.data.dataset import numeric_columns
 from riskbench.data.names import AMOUNT, COUNT, sounds_like_outcome, suggests, words
 from riskbench.data.roles import Roles
 from riskbench.tasks import Task
@@ -24,10 +26,10 @@ def find_leaks(
 ) -> dict[str, str]:
     """Why each leaking column among `names` cannot be a feature."""
     target = frame[roles.target].to_numpy()
-    exposure = frame[roles.exposure].fillna(0).to_numpy() if roles.exposure else np.ones(len(frame))
+    exposure = frame[roles.exposure].to_numpy() if roles.exposure else np.ones(len(frame))
     leaks: dict[str, str] = {}
     if target.min() == 0:
-        claims = Claims(target > 0, exposure.clip(0))
+        claims = Claims(target > 0, np.fmax(exposure, 0))
         shown = each(lambda name: claims.shown_by(frame[name], sounds_like_outcome(name)), names)
         why = f"it shows which rows have {roles.target} above zero"
         leaks = {name: why for name, leaking in zip(names, shown, strict=True) if leaking}
@@ -43,7 +45,7 @@ class Claims:
 
     def __init__(self, claimed: Bools, exposure: Floats) -> None:
         self.claimed, self.exposure = claimed, exposure
-        self.quiet = _spread(np.flatnonzero(~claimed))
+        self.rows, self.quiet = np.flatnonzero(claimed), _spread(np.flatnonzero(~claimed))
         self.frequency = -np.log1p(-claimed.mean()) / max(exposure.mean(), 1e-300)
 
     def shown_by(self, column: "pd.Series[Any]", named: bool) -> bool:
@@ -77,15 +79,18 @@ class Claims:
         """Whether a factor's levels part the rows with claims from those without."""
         if column.dtype != "category" or len(column.cat.categories) > len(column) / 20:
             return False
-        codes = column.cat.codes.to_numpy().astype(np.intp) + 1
-        rows = np.bincount(codes)
-        claims = np.bincount(codes[self.claimed], minlength=len(rows))
+        claimed = column.take(self.rows)
+        rows, claims = (np.append(level_rows(c), len(c) - c.count()) for c in (column, claimed))
         fewer = min(claims.sum(), len(column) - claims.sum())
         return bool(fewer >= 20 and np.minimum(claims, rows - claims).sum() <= 0.01 * fewer)
 
 
 def _spread(rows: Any) -> Any:
-    return rows[:: len(rows) // SAMPLE + 1]
+    return rows[:: len(rows) // SAMPLE + 1].copy()
+
+
+def _same(column: "pd.Series[Any]", other: "pd.Series[Any]") -> bool:
+    return column.iloc[:SAMPLE].equals(other.iloc[:SAMPLE]) and column.equals(other)
 
 
 def _copies(frame: pd.DataFrame, names: list[str], task: Task, roles: Roles) -> dict[str, str]:
@@ -96,7 +101,7 @@ def _copies(frame: pd.DataFrame, names: list[str], task: Task, roles: Roles) -> 
     outcomes = [target.iloc[rows], *(target.iloc[rows] / frame[unit].iloc[rows] for unit in units)]
     ranks = [outcome.rank() for outcome in outcomes if outcome.nunique() >= 10]
     if target.iloc[rows].nunique() < 10:  # A count over its exposure ranks much as exposure does.
-        return {n: f"it is a copy of {roles.target}" for n in names if frame[n].equals(target)}
+        return {n: f"it is a copy of {roles.target}" for n in names if _same(frame[n], target)}
     leaks = {}
     for name in names:
         own = frame[name].iloc[rows].rank()
@@ -113,10 +118,10 @@ def _copies(frame: pd.DataFrame, names: list[str], task: Task, roles: Roles) -> 
 def _differences(frame: pd.DataFrame, names: list[str], target: str) -> Iterator[tuple[str, str]]:
     """A column such as a result, which is another column less the target."""
     rows = np.flatnonzero(frame[target] != 0)[:100]
-    numeric = [n for n in frame.columns if frame[n].dtype.kind == "f" and n != target]
+    numeric = [name for name in numeric_columns(frame) if name != target]
     if len(rows) < 10 or len(numeric) > 500:
         return
-    others, outcome = frame[numeric].iloc[rows].to_numpy(), frame[target].to_numpy()[rows, None]
+    others, outcome = frame.take(rows)[numeric].to_numpy(), frame[target].to_numpy()[rows, None]
     for name in names:
         own = frame[name].to_numpy()[rows, None]
         for gap in (others - own, others + own):

@@ -14,3 +14,11 @@ TRIANGLE_CELLS = 50_000_000
 def within(count: int, limit: int, what: str, advice: str) -> None:
     if count > limit:
         raise UserError(f"The limit is {limit:,} {what}, but there are {count:,}. {advice}")
+
+
+def rows(count: int) -> None:
+    within(count, ROWS, "rows", "Take a sample, or summarise the data.")
+
+
+def columns(count: int) -> None:
+    within(count, COLUMNS, "columns", "Remove those that are not needed.")

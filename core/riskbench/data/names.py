@@ -10,6 +10,7 @@ IDENTIFIER = (
 POLICY = r"pol|contract|customer|client|^id$"
 CODE = r"\b(code|zip|postcode|zipcode|state|region|territory|department|district|id)$"
 DATE = r"\b(date|datum|dob|dt)\b|^(start|end|inception|expiry)$"
+SPLIT = r"^(is |in )?(train(ing)?|test|holdout|split)( set| flag)?$"
 EXPOSURE = r"^(earned |policy )?expo|\bexposure$|^(car|policy|vehicle|person) years$|^duration$"
 PREMIUM = r"prem|\bprime\b|prämie|\b[gn][we]p\b"
 CLAIMS = r"claim|\bclm|loss|sinistre|schaden|incurred|\bpaid\b|indemn|\bcost\b|\bcharges?$|severity"

@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass, field
 
-from riskbench.data.cells import Cells
 from riskbench.data.opening import Opened
 from riskbench.data.source import Source
 from riskbench.errors import UserError
 from riskbench.triangles.blocks import find_blocks
 
 ROWS = 200
-HEAD_CHARACTERS = 2_000_000
+HEAD_BYTES = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -38,12 +37,10 @@ def preview(source: Source) -> Preview:
     try:
         shown.sheets = opened.sheets
         if opened.frame is not None:
-            top = opened.frame.head(ROWS)
-            columns = [Cells.of_values([name, *top[name].tolist()]).words() for name in top]
-            shown.rows = [list(row) for row in zip(*columns, strict=True)]
-            shown.lines = list(range(1, len(top) + 2))
+            top = opened.frame.grid(ROWS)
+            shown.rows, shown.lines = top.head(len(top)), top.lines.tolist()
             return shown
-        grids = opened.grids() if shown.sheets else [opened.text_grid(HEAD_CHARACTERS)]
+        grids = opened.grids() if shown.sheets else [opened.first_lines(HEAD_BYTES)]
     except UserError as error:
         shown.problem = str(error)
         return shown

@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from riskbench.data.cells import Cells, Grid
+from riskbench.data.cells import Grid
 from riskbench.data.columns import type_columns
 from riskbench.data.dataset import Dataset, Entry, closest
 from riskbench.data.faults import FLAGS, Fault, as_numbers, settle, stray_faults
 from riskbench.data.formulas import Formula
+from riskbench.data.frames import cells_of, native
 from riskbench.data.joining import joined
 from riskbench.data.opening import Opened
 from riskbench.data.shaping import excluded, shaped
@@ -25,7 +26,9 @@ from riskbench.schema import Schema
 
 def read_dataset(source: Source, frame: pd.DataFrame | None = None) -> Dataset:
     """Read the source, or `frame` in its place, then join, derive, filter and cap as it says."""
-    return dataset_of(Opened(source, frame))
+    dataset = dataset_of(Opened(source, frame))
+    pa.default_memory_pool().release_unused()  # Arrow would keep the cells' memory for itself.
+    return dataset
 
 
 def dataset_of(opened: Opened) -> Dataset:
@@ -79,34 +82,35 @@ def _respelt(texts: list[str], levels: list[str], source: Source) -> list[str]:
 
 
 def _table(opened: Opened, hints: Mapping[str, ColumnType] | None = None) -> Dataset:
-    source, separator = opened.source, ""
-    native: dict[str, Any] = {}
-    if opened.frame is None:
+    source, frame = opened.source, opened.frame
+    if frame is None:
         grid = _main_grid(opened)
         found, separator = find_table(grid, source.header), grid.separator
         if len(opened.sheets) > 1:
             found.notes.insert(0, f'Read the sheet "{grid.sheet}".')
         names = list(found.columns)
+    elif not (len(frame) and frame.names):
+        raise UserError(f"{opened.name} has no rows.")
     else:
-        if opened.frame.empty:
-            raise UserError(f"{opened.name} has no rows.")
-        notes: list[str] = []
-        names = unique_names([str(name).strip() for name in opened.frame.columns], notes)
-        count = len(opened.frame)
-        found = Found({}, np.arange(count) + 2, notes, np.zeros(count, dtype=bool))
+        found, separator = (
+            Found({}, np.arange(2, len(frame) + 2), [], np.zeros(len(frame), bool)),
+            "",
+        )
+        names = unique_names([str(name).strip() for name in frame.names], found.notes)
     types = {closest(name, names): kind for name, kind in {**(hints or {}), **source.types}.items()}
     for name in [] if hints is not None else types:
         require(name, names, "column (named in source.types)")
-    if opened.frame is not None:
-        for name, (_, column) in zip(names, opened.frame.items(), strict=True):
-            if (held := _native(column, types.get(name))) is not None:
-                native[name] = held
-            else:
-                found.columns[name] = _cells(column)
-                if isinstance(column.dtype, pd.CategoricalDtype):
-                    types.setdefault(name, "factor")
+    ready: dict[str, Any] = {}
+    for name, column in () if frame is None else zip(names, frame.columns(), strict=True):
+        if (values := native(column, types.get(name))) is not None:
+            ready[name] = values
+        else:
+            found.columns[name] = cells_of(column)
+            if column.dtype == "category":
+                types.setdefault(name, "factor")
+    pa.default_memory_pool().release_unused()  # The columns need the room that parsing took.
     typed = type_columns(found.columns, types, source, found.lines, separator)
-    columns = native | typed.columns
+    columns = ready | typed.columns
     dataset = Dataset(
         name=opened.name,
         frame=pd.DataFrame({name: columns[name] for name in names}, copy=False),
@@ -115,9 +119,9 @@ def _table(opened: Opened, hints: Mapping[str, ColumnType] | None = None) -> Dat
         digest=opened.digest,
         positions=np.arange(len(found.lines)),
         source=source,
-        strays=pd.DataFrame(typed.strays | _infinite(native)),
+        strays=pd.DataFrame(typed.strays | _infinite(ready)),
     )
-    dataset = dataset if native else without_bare_totals(dataset)
+    dataset = dataset if ready else without_bare_totals(dataset)
     dataset = excluded(replace(dataset, ledger=(Entry.of("In the file", dataset.frame),)))
     overlong = found.overlong[dataset.positions]
     rule = "the row has more cells than the header, perhaps from a separator outside quotes"
@@ -128,7 +132,7 @@ def _main_grid(opened: Opened) -> Grid:
     """The only sheet with a table of any size."""
     grids = opened.grids()
     if len(grids) > 1:
-        sizes = [sum(int(column.filled.sum()) for column in grid.columns) for grid in grids]
+        sizes = [int(grid.counts.sum()) for grid in grids]
         grids = [grid for grid, size in zip(grids, sizes, strict=True) if size > max(sizes) / 5]
     if len(grids) > 1:
         sheets = [grid.sheet for grid in grids]
@@ -140,33 +144,11 @@ def _main_grid(opened: Opened) -> Grid:
     return grids[0]
 
 
-def _native(column: "pd.Series[Any]", kind: ColumnType | None) -> Any:
-    """The values of a column that already has the right type."""
-    if column.dtype.kind in "fiu" and kind in (None, "number"):
-        values = column.to_numpy(dtype=float, na_value=np.nan, copy=True)
-        rounded = column.dtype.kind != "f" and not kind and (np.abs(values) >= 1e15).any()
-        return None if rounded else values
-    if column.dtype.kind == "M" and kind in (None, "date"):
-        days = pd.DatetimeIndex(column).tz_localize(None).to_numpy().astype("M8[D]")
-        return days.astype("M8[s]")
-    return None
-
-
-def _cells(column: "pd.Series[Any]") -> Cells:
-    if isinstance(column.dtype, pd.StringDtype):
-        return Cells.of_texts(pa.array(column, pa.large_string()))
-    if column.dtype == object:
-        return Cells.of_values(column.tolist())
-    codes, values = pd.factorize(column, use_na_sentinel=False)
-    distinct = Cells.of_values(values.tolist())
-    return replace(distinct, codes=distinct.codes[codes])
-
-
 def _infinite(columns: dict[str, Any]) -> dict[str, Any]:
     """Blank the infinite numbers in place, and give them as stray texts."""
     strays = {}
     for name, values in columns.items():
         if values.dtype.kind == "f" and (endless := np.isinf(values)).any():
             values[endless] = np.nan
-            strays[name] = pd.Categorical.from_codes(endless - 1, pd.Index(["infinity"]))
+            strays[name] = pd.Categorical.from_codes(endless - np.int8(1), pd.Index(["infinity"]))
     return strays

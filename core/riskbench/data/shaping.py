@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from riskbench.data.counting import duplicates
 from riskbench.data.dataset import Dataset, Entry, closest
 from riskbench.data.faults import settle, stray_faults
 from riskbench.data.formulas import Formula
@@ -28,7 +29,7 @@ def excluded(dataset: Dataset) -> Dataset:
 
 def shaped(dataset: Dataset) -> Dataset:
     if dataset.source.drop_duplicates:
-        again = dataset.frame.duplicated().to_numpy()
+        again = duplicates(dataset.frame)
         note = f"Dropped as duplicates: {line_list(dataset.lines[again])}."
         dataset = dataset.without(again, "Duplicates", note)
     for name, text in dataset.source.derived.items():

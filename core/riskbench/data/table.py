@@ -32,26 +32,24 @@ class Found:
 
 
 def find_table(grid: Grid, header_line: int | None) -> Found:
-    filled = np.array(each(lambda column: column.filled, grid.columns))
-    count = filled.sum(axis=0, dtype=np.int16)
-    used = np.flatnonzero(count)
+    used = np.flatnonzero(grid.counts)
     if len(used) < 2:
         raise UserError("A table needs a header and at least one row of data.")
-    live = filled[:, used[-5 * HEAD :]].mean(axis=1) > 0.4
-    header = _header(grid, used[:HEAD], filled, live, header_line)
-    start = header if header_line == 0 else header + 1
-    body = used[used >= start]
+    live = grid.filled(used[-5 * HEAD :]).mean(axis=1) > 0.4
+    header = _header(grid, used[:HEAD], live, header_line)
+    place = int(np.searchsorted(used, header))
+    named = header_line != 0
+    body = used[place + named :]
     numeric = _numeric(grid, body[1:40])
     if header_line is None and _is_data(grid.row(header), numeric):
-        start, body = header, used[used >= header]
-    names = _names(grid, header) if start > header else [""] * len(grid.columns)
-    aside = {"title": used[used < header]}
+        named, body = False, used[place:]
+    aside = {"title": used[:place]}
     if len(body) > 1 and _is_units(grid, body, numeric):
         aside["units"], body = body[:1], body[1:]
-    end = _end(grid, body, count, int(live.sum()), numeric)
+    end = _end(grid, body, int(live.sum()), numeric)
     aside["total or footer"], body = body[end:], body[:end]
-    inner = _interruptions(grid, body, filled, count, header if start > header else None)
-    aside["subtotal or heading"], body = body[inner], body[~inner]
+    if len(body) and (inner := _interruptions(grid, body, header if named else None)).any():
+        aside["subtotal or heading"], body = body[inner], body[~inner]
     if not len(body):
         raise UserError("A table needs a header and at least one row of data.")
     notes = [
@@ -59,23 +57,27 @@ def find_table(grid: Grid, header_line: int | None) -> Found:
         for kind, rows in aside.items()
         if len(rows)
     ]
-    if start == header:
+    if not named:
         notes.append(
             "No line names the columns, so they are lettered. If one does, set source.header."
         )
-    width = len(names) if grid.widths is None or start == header else grid.widths[header]
+    span = slice(body[0], body[-1] + 1) if body[-1] - body[0] == len(body) - 1 else body
+    names = _names(grid, header) if named else [""] * len(grid.columns)
+    if named and grid.widths is not None:
+        names = names[: grid.widths[header]]
     wanted = {}
-    for number, name in enumerate(names[:width]):
+    for number, name in enumerate(names):
         label = f"Column {letters(grid.left + number)}"
-        share = 1 if name else filled[number, body].mean()
-        if share > 0.5 or (share and start == header):
+        share = 1 if name else grid.columns[number].filled[span].mean()
+        if share > 0.5 or (share and not named):
             wanted[number] = name or label
         elif share:
             notes.append(f"{label} has no name and few values, and was left out.")
     distinct = unique_names(list(wanted.values()), notes)
-    span = slice(body[0], body[-1] + 1) if body[-1] - body[0] == len(body) - 1 else body
     taken = each(lambda number: grid.columns[number].take(span), wanted)
-    overlong = np.asarray(filled[width:, span].any(axis=0))
+    overlong = np.zeros(len(body), dtype=bool)
+    for column in grid.columns[len(names) :]:
+        overlong |= column.filled[span]
     return Found(dict(zip(distinct, taken, strict=True)), grid.lines[span], notes, overlong)
 
 
@@ -121,13 +123,13 @@ def _is_data(texts: list[str], numeric: Bools) -> bool:
     return bool(held and not run and _values(held).all())
 
 
-def _header(grid: Grid, rows: Ints, filled: Bools, live: Bools, line: int | None) -> int:
+def _header(grid: Grid, rows: Ints, live: Bools, line: int | None) -> int:
     """The first row that spans the table, unless the next does so better."""
     if line:
-        if line not in grid.lines[filled.any(axis=0)]:
+        if line not in grid.lines[grid.counts > 0]:
             raise UserError(f"source.header must be a line with names on it, but is {line}.")
         return int(np.searchsorted(grid.lines, line))
-    held = filled[:, rows][live]
+    held = grid.filled(rows)[live]
     span, under_groups = held.sum(axis=0), False
     for place, row in enumerate(rows[:-1]):
         texts = [text for text in grid.row(row) if text]
@@ -173,15 +175,15 @@ def _is_units(grid: Grid, body: Ints, numeric: Bools) -> bool:
     return bool(bracketed or (words & numeric).sum() > 1 or not (words & ~numeric).any())
 
 
-def _end(grid: Grid, body: Ints, count: Ints, width: int, numeric: Bools) -> int:
+def _end(grid: Grid, body: Ints, width: int, numeric: Bools) -> int:
     """How many of `body` come before the totals and footers."""
-    end = len(body)
+    end, count = len(body), grid.counts
     for place in range(len(body) - 1, max(0, len(body) - 30), -1):
         row = body[place]
         texts = grid.row(row)
         first = next(number for number, text in enumerate(texts) if text)
         column, is_value = grid.columns[first], _values(texts)
-        alone = not is_value[first] and column.counts[column.codes[row]] < 3
+        alone = not is_value[first] and np.count_nonzero(column.codes == column.codes[row]) < 3
         # On a full row, "Total loss" or "Max" is a level.
         summary = SUMMARY if count[row] < width else rf"(?:grand )?(?:{SUMS}):?"
         if alone and re.fullmatch(summary, texts[first], re.IGNORECASE):
@@ -198,29 +200,32 @@ def _end(grid: Grid, body: Ints, count: Ints, width: int, numeric: Bools) -> int
     return end
 
 
-def _interruptions(grid: Grid, body: Ints, filled: Bools, count: Ints, header: int | None) -> Bools:
+def _interruptions(grid: Grid, body: Ints, header: int | None) -> Bools:
     """Subtotals, rules, comments and repeats of the header among the rows."""
-    found = np.zeros(len(body), dtype=bool)
-    if not len(body):
-        return found
-    first = int(np.argmax(filled[:, body[:HEAD]].mean(axis=1) > 0.5))
-    lead = grid.columns[first]
-    names = grid.row(header) if header is not None else []
-    if names:
+    found = np.zeros(len(grid), dtype=bool)
+    first = int(np.argmax(grid.filled(body[:HEAD]).mean(axis=1) > 0.5))
+    if header is not None:
+        lead, names = grid.columns[first], grid.row(header)
         again = pc.equal(lead.texts, names[first]).to_numpy(zero_copy_only=False)
-        for place in np.flatnonzero(again[lead.codes][body])[:5000]:
-            found[place] = list(map(folded, grid.row(body[place]))) == list(map(folded, names))
-    for place in range(min(2, len(body))):
-        found[place] |= all(re.fullmatch(RULE, text) for text in grid.row(body[place]) if text)
-    # A subtotal leaves blank something that every row of data has.
-    gaps = ~filled.take(body, axis=1)
-    sparse = np.flatnonzero(gaps[gaps[:, : 5 * HEAD].mean(axis=1) < 0.5].any(axis=0))
-    marked = np.zeros(len(sparse), dtype=bool)
+        for row in np.flatnonzero(lead.spread(again))[:5000]:
+            found[row] = list(map(folded, grid.row(row))) == list(map(folded, names))
+    for row in body[:2]:
+        found[row] |= all(re.fullmatch(RULE, text) for text in grid.row(row) if text)
+    found[_labelled(grid, body, first)] = True
+    return found[body]
+
+
+def _labelled(grid: Grid, body: Ints, first: int) -> Ints:
+    """The rows marked as a subtotal, rule or comment that lack what every row of data has."""
+    short = body[(grid.counts < len(grid.columns))[body]]
+    gaps = ~grid.filled(short)
+    usual = grid.filled(body[: 5 * HEAD]).mean(axis=1) > 0.5
+    sparse = np.flatnonzero(gaps[usual].any(axis=0))
+    rows, marked = short[sparse], np.zeros(len(sparse), dtype=bool)
     for column in grid.columns[first : first + 3]:
-        cells = column.take(body[sparse])
+        cells = column.take(rows)
         marked |= matches(cells.texts, f"{TOTAL}|{RULE}")[cells.codes]
-        marked |= matches(cells.texts, "#.*|//.*")[cells.codes] & (count[body[sparse]] == 1)
-    if marked.any():
-        always = ~np.delete(gaps, sparse[marked], axis=1).any(axis=1)
-        found[sparse[marked & gaps[always][:, sparse].any(axis=0)]] = True
-    return found
+        marked |= matches(cells.texts, "#.*|//.*")[cells.codes] & (grid.counts[rows] == 1)
+    lacking = gaps[:, sparse[marked]]
+    always = np.count_nonzero(gaps, axis=1) == np.count_nonzero(lacking, axis=1)
+    return rows[marked][lacking[always].any(axis=0)]

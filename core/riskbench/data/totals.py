@@ -7,8 +7,9 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from riskbench.arrays import Ints
-from riskbench.data.dataset import Dataset
+from riskbench.arrays import Floats, Ints
+from riskbench.data.counting import distinct
+from riskbench.data.dataset import Dataset, numeric_columns
 from riskbench.data.table import TOTAL, line_list
 
 
@@ -28,16 +29,18 @@ def without_bare_totals(dataset: Dataset) -> Dataset:
 
 def _subtotals(frame: pd.DataFrame) -> Ints:
     """The marked rows, if each sums the rows since the last of them."""
-    numeric = [name for name in frame.columns if frame[name].dtype.kind == "f"]
+    numeric = numeric_columns(frame)
     for rows in _marked(frame):
         if len(rows) > 1 and rows[-2] == len(frame) - 2:
             rows = rows[:-1]  # A grand total follows the last subtotal.
         # On average a subtotal must cover two rows, or a row that repeats another would pass.
         if not numeric or len(rows) < 2 or rows[-1] + 1 < 3 * len(rows):
             continue
-        values = np.nan_to_num(frame[numeric].iloc[: rows[-1] + 1].to_numpy())
-        stated = values[rows]
-        above = np.add.reduceat(values, np.r_[0, rows[:-1] + 1]) - stated
+        stated, above = np.empty((2, len(rows), len(numeric)))
+        for number, name in enumerate(numeric):
+            values = _zero_for_blank(frame[name])[: rows[-1] + 1]
+            stated[:, number] = values[rows]
+            above[:, number] = np.add.reduceat(values, np.r_[0, rows[:-1] + 1]) - values[rows]
         agreed = (np.isclose(stated, above, rtol=1e-3) & (stated != 0)).sum(axis=1)
         if (agreed >= np.maximum((stated != 0).sum(axis=1) / 2, 1)).mean() > 0.9:
             return np.compress(agreed > 0, rows)
@@ -55,13 +58,14 @@ def _marked(frame: pd.DataFrame) -> Iterator[Ints]:
 
 def _total(frame: pd.DataFrame) -> Ints:
     """The row that sums all the others. One column's word is enough only on a marked last row."""
-    numeric = [name for name in frame.columns if frame[name].dtype.kind == "f"]
+    numeric = numeric_columns(frame)
     last, sums = len(frame) - 1, Counter[int]()
     for name in numeric if len(frame) > 3 else ():
-        column = frame[name].fillna(0).to_numpy()
+        column = _zero_for_blank(frame[name])
+        half = column.sum() / 2
         for row in {int(column.argmax()), last}:
-            halves = column[row] and np.isclose(column.sum(), 2 * column[row], rtol=1e-4)
-            sums[row] += bool(halves and frame[name].nunique() > 2)
+            halves = column[row] and np.isclose(half, column[row], rtol=1e-4)
+            sums[row] += bool(halves and distinct(frame[name]) > 2)
     for row, count in sums.most_common(1):
         held = frame.iloc[row]
         labelled = any(re.fullmatch(TOTAL, str(value), re.IGNORECASE) for value in held)
@@ -70,3 +74,8 @@ def _total(frame: pd.DataFrame) -> Ints:
         if count >= max(least, sum(abs(held[name]) > 0 for name in numeric) / 2):
             return np.array([row])
     return np.zeros(0, dtype=int)
+
+
+def _zero_for_blank(column: "pd.Series[float]") -> Floats:
+    values = np.asarray(column, dtype=float)
+    return np.nan_to_num(values) if np.isnan(values.sum()) else values
