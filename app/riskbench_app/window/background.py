@@ -29,10 +29,16 @@ class _Post(QObject):
         self.sent.connect(self._call, Qt.ConnectionType.QueuedConnection)
         self._timer = QTimer(self, interval=250)
         self._timer.timeout.connect(self._collect)
+        self._sweeper = QTimer(self, interval=500, singleShot=True)
+        self._sweeper.timeout.connect(lambda: gc.collect())
 
     def collect_garbage(self, here: bool) -> None:
         (gc.disable if here else gc.enable)()
         (self._timer.start if here else self._timer.stop)()
+
+    def sweep_soon(self) -> None:
+        """For when data have been let go: Python might leave a large book in memory for hours."""
+        self._sweeper.start()
 
     def _call(self, call: Callable[[], object]) -> None:
         call()

@@ -67,6 +67,7 @@ class Window(QMainWindow):
             self.workspace.shut()
             self._stack.removeWidget(self.workspace)
             discard(self.workspace)
+            post().sweep_soon()
         self.workspace = None
         if bench:
             from riskbench_app.window.workspace import Workspace

@@ -2,6 +2,9 @@ import os
 import subprocess
 import sys
 import threading
+import weakref
+
+import numpy as np
 
 from riskbench import Project
 from riskbench_app.window.recovery import remains
@@ -96,6 +99,23 @@ def test_a_project_reopens_without_its_data_and_the_file_can_be_relinked(ran, bo
     assert ran.bench.study.source.path == moved
     assert "has moved" not in ran.words()
     assert not ran.bench.stale
+
+
+def test_the_window_holds_one_copy_of_a_book_and_none_once_it_is_closed(ran):
+    path = ran.chooses(ran.folder / "work.riskbench")
+    ran.command("Save")
+    closed = weakref.ref(ran.bench.run.data)
+    ran.open(path)
+    ran.qtbot.waitUntil(lambda: closed() is None)
+    as_read, as_run = ran.bench.loaded.dataset.frame, ran.bench.run.data.frame
+    assert np.shares_memory(as_read["Age"].to_numpy(), as_run["Age"].to_numpy())
+
+    ran.bench.edit(["source", "filters"], ["Age > 25"])
+    ran.go("explore")
+    filtered = weakref.ref(ran.bench.loaded.data)
+    ran.go("data")
+    ran.bench.edit(["source", "filters"], ["Age > 30"])
+    ran.qtbot.waitUntil(lambda: filtered() is None)
 
 
 def test_a_changed_data_file_is_noticed(ran, book):

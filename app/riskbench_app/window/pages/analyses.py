@@ -41,7 +41,7 @@ class AnalysesPage(Page):
             self.panel.keep(lambda: None)
             self.banner.keep(lambda: None)
             bench = self.bench
-            state = bench.loading, bench.loaded, bench.running, bench.run
+            state = bench.loading, bench.loaded.data is None, not bench.running, not bench.run
             self.body.keep(self._nothing, *state)
             return
         findings.want([analysis, *analyses.values()])

@@ -16,9 +16,8 @@ from riskbench_app.window.dialogs import ask_which
 from riskbench_app.window.forms.editors import Pick
 from riskbench_app.window.forms.schema import worded
 from riskbench_app.window.pages.page import Host, Page
-from riskbench_app.window.state.errands import outcome
 from riskbench_app.window.state.loading import AnyStudy
-from riskbench_app.window.state.pools import on_worker
+from riskbench_app.window.state.pools import outcome_of
 from riskbench_app.window.views.blocks import Blocks, view_of
 from riskbench_app.window.widgets import button, column, empty_state, frame, label, row, wide
 
@@ -68,7 +67,7 @@ class HistoryPage(Page):
             brief = replace(table, frame=table.frame.iloc[:, :4], caption="")
             slot.hold(Blocks([Note(verdict), brief], setting))
 
-        Job(slot, lambda job: on_worker(job, outcome, run), show, self.host.complain)
+        Job(slot, lambda job: outcome_of(job, run), show, self.host.complain)
         head = wide(row(pick, restore, button("Delete…", partial(self._delete, run)), spacing=6), 0)
         return frame(column(head, slot, None, spacing=12))
 

@@ -5,6 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import pandas as pd
+
 from riskbench.data.book import Book
 from riskbench.data.dataset import Dataset
 from riskbench.data.preview import Preview, preview
@@ -97,7 +99,9 @@ def loaded(study: AnyStudy, before: Loaded, runs: Sequence[Run]) -> Loaded:
             data = load(study)
     except Exception as error:
         return replace(now, problem=error)
-    return replace(now, data=twin if twin is not None and twin.digest == data.digest else data)
+    if twin is None or twin.digest != data.digest:
+        return replace(now, data=data)
+    return replace(now, data=twin, dataset=_sharing(now.dataset, twin))
 
 
 def carried_over(study: AnyStudy, proposal: AnyStudy) -> AnyStudy:
@@ -117,6 +121,17 @@ def _dataset(study: AnyStudy, before: Loaded) -> Dataset | None:
         if isinstance(study, Study):
             raise
         return None  # A wide triangle need not be a table.
+
+
+def _sharing(dataset: Dataset | None, data: Book | Triangles) -> Dataset | None:
+    """The dataset with the book's own columns where they are the same, so they are held once."""
+    if dataset is None or not isinstance(data, Book):
+        return dataset
+    columns = {
+        name: held if (held := data.frame.get(name)) is not None and held.equals(cells) else cells
+        for name, cells in dataset.frame.items()
+    }
+    return replace(dataset, frame=pd.DataFrame(columns, copy=False))
 
 
 def _runnable(study: Study) -> Study:

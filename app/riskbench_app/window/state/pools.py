@@ -1,14 +1,17 @@
 """The window's worker processes."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache, partial
 from typing import TypeVar
 
+from riskbench.blocks import Table
+from riskbench.comparing.results import Results
 from riskbench.errors import UserError
 from riskbench.runs import Control, Progress, Run
 from riskbench.workers import Failure, Workers, default_workers
 from riskbench_app.window.background import Job
-from riskbench_app.window.state.errands import on_shared
+from riskbench_app.window.state.errands import on_shared, outcome
 
 T = TypeVar("T")
 AnyRun = TypeVar("AnyRun", bound=Run)
@@ -36,7 +39,18 @@ def on_worker(job: Job, work: Callable[[AnyRun], T], run: AnyRun) -> T:
     """`work(run)` in another process, where it is free to load a model."""
     workers = side_workers()
     with workers.share(run) as shared:
-        outcome = dict(workers.run({0: partial(on_shared, work, shared)}, job.cancel))[0]
-    if isinstance(outcome, Failure):
-        raise UserError(outcome.reason)
-    return outcome
+        found = dict(workers.run({0: partial(on_shared, work, shared)}, job.cancel))[0]
+    if isinstance(found, Failure):
+        raise UserError(found.reason)
+    return found
+
+
+def outcome_of(job: Job, run: Run) -> tuple[str, Table]:
+    """The verdict and leaderboard. Scoring needs no features or models, so they are not sent."""
+    if isinstance(run, Results):
+        book = replace(
+            run.book, frame=run.book.frame[list(dict.fromkeys(run.book.roles.columns()))]
+        )
+        entries = {name: replace(entry, models={}) for name, entry in run.entries.items()}
+        run = replace(run, book=book, entries=entries)
+    return on_worker(job, outcome, run)

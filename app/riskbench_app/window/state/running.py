@@ -14,9 +14,8 @@ from riskbench.runs import Progress, Run
 from riskbench.studying import execute, validate
 from riskbench.triangles.triangles import Triangles
 from riskbench_app.window.background import Failed, Job, Latest
-from riskbench_app.window.state.errands import outcome
 from riskbench_app.window.state.loading import AnyStudy
-from riskbench_app.window.state.pools import control_of, on_worker
+from riskbench_app.window.state.pools import control_of, outcome_of
 
 
 class Running(QObject):
@@ -68,9 +67,9 @@ class Running(QObject):
     def _heard(self, step: Progress) -> None:
         if step.name in self.steps and step.done == self.steps[step.name].done + 1:
             self._ends.append(time.monotonic())
-        self.steps[step.name] = step
+        self.steps[step.name] = replace(step, so_far=None)
         if (so_far := step.so_far) and self.share_done < 1:
-            self._scoring.start(lambda job: on_worker(job, outcome, so_far), self._scored)
+            self._scoring.start(lambda job: outcome_of(job, so_far), self._scored)
         self.progressed.emit()
 
     def _scored(self, scores: tuple[str, Table]) -> None:
