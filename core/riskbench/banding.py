@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from riskbench.arrays import Floats, Ints
+from riskbench.counting import coded, looked_up, summed
 from riskbench.formats import show
 from riskbench.schema import MISSING
 
@@ -18,15 +19,14 @@ def bands(
     Numbers and dates keep their values if there are few, and otherwise fall in bands of about
     equal weight. A factor keeps its heaviest levels and pools the rest. Blanks come last.
     """
-    codes, values = pd.factorize(column, sort=True)
-    known = codes >= 0
-    weight = np.ones(len(column)) if weight is None else weight
-    mass = np.bincount(codes[known], weight[known], len(values)).astype(float)
+    codes, values = coded(column)
+    mass = summed(codes, len(values), weight).astype(float)
     if column.dtype.kind in "fiuM":
-        band, labels = _intervals(pd.Index(values), mass, most)
+        band, labels = _intervals(values, mass, most)
     else:
         band, labels = _heaviest([str(value) for value in values], mass, most)
-    return np.append(band, len(labels))[codes], labels + [MISSING] * int(not known.all())
+    blank = bool(codes.min(initial=0) < 0)
+    return looked_up(np.append(band, len(labels)), codes), labels + [MISSING] * blank
 
 
 def _intervals(values: "pd.Index[Any]", mass: Floats, most: int) -> tuple[Ints, list[str]]:

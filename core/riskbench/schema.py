@@ -1,12 +1,16 @@
 """The columns a model was trained on, so that any later rows reach it in the same shape."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import compress
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from riskbench.arrays import Bools, Floats, Ints
+from riskbench.counting import looked_up, narrow
 from riskbench.errors import listed
 from riskbench.rows import Rows
 from riskbench.tasks import Task
@@ -26,28 +30,38 @@ class Schema:
 
     @classmethod
     def of(
-        cls, features: pd.DataFrame, task: Task, weight: str | None, extras: tuple[str, ...]
+        cls,
+        features: Iterable["pd.Series[Any]"],
+        task: Task,
+        weight: str | None,
+        extras: tuple[str, ...],
     ) -> Self:
-        levels, ranges = {}, {}
-        for name in features.columns:
-            column = features[name]
+        """From each feature's training values."""
+        levels, ranges, dates, blanks = {}, {}, [], []
+        for column in features:
+            name = str(column.name)
             if column.dtype.kind in "fiubM":
-                values = pd.Series(as_numbers(column))
-                ranges[name] = (float(values.min()), float(values.max()))
+                values = as_numbers(column)
+                low, high = (end.reduce(values, initial=np.nan) for end in (np.fmin, np.fmax))
+                ranges[name] = (float(low), float(high))
+                dates += [name] * (column.dtype.kind == "M")
+                blanks += [name] * bool(np.isnan(values).any())
             else:
                 codes, labels = _labels(column)
-                seen = np.bincount(codes, minlength=len(labels)) > 0
-                levels[name] = sorted(set(labels[seen]))
-        dates = tuple(name for name in ranges if features[name].dtype.kind == "M")
-        blanks = tuple(name for name in ranges if features[name].hasnans)
-        return cls(task, weight, levels, ranges, dates, blanks, extras)
+                seen = np.zeros(len(labels), dtype=bool)
+                seen[codes] = True
+                levels[name] = sorted(set(compress(labels, seen)))
+        return cls(task, weight, levels, ranges, tuple(dates), tuple(blanks), extras)
 
     @property
     def features(self) -> list[str]:
         return sorted([*self.levels, *self.ranges])
 
     def rows(self, frame: pd.DataFrame, index: Ints | None = None) -> Rows:
-        """The rows of `frame`, or those at `index`, with columns and levels matched by name."""
+        """The rows of `frame`, or those at `index`, with columns and levels matched by name.
+
+        With no `index`, numbers are not copied, and are read-only.
+        """
         chosen = slice(None) if index is None else index
         count = len(frame if index is None else index)
         features: dict[str, Any] = {}
@@ -56,9 +70,12 @@ class Schema:
                 features[name] = as_numbers(frame[name])[chosen]
             else:
                 codes, labels = _labels(frame[name])
-                levels = pd.Index(self.levels[name])
-                known = levels.get_indexer(labels)[codes[chosen]]
-                features[name] = pd.Categorical.from_codes(known, levels)
+                kind = _factor_type(*self.levels[name])
+                places = {level: place for place, level in enumerate(self.levels[name])}
+                known = narrow(np.array([places.get(label, -1) for label in labels]))
+                features[name] = pd.Categorical.from_codes(
+                    looked_up(known, codes[chosen]), dtype=kind, validate=False
+                )
         return Rows(
             features=pd.DataFrame(features, index=pd.RangeIndex(count), copy=False),
             weight=as_numbers(frame[self.weight])[chosen] if self.weight else np.ones(count),
@@ -97,8 +114,13 @@ def as_numbers(column: "pd.Series[Any]") -> Floats:
     return column.to_numpy(dtype=float)
 
 
-def _labels(column: "pd.Series[Any]") -> tuple[Ints, "pd.Index[str]"]:
-    """Codes into labels, of which the first stands for a blank."""
-    factor = column.astype("category").cat
-    labels = pd.Index([MISSING, *map(str, factor.categories)])
-    return factor.codes.to_numpy().astype(np.int32) + 1, labels
+def _labels(column: "pd.Series[Any]") -> tuple[Ints, list[str]]:
+    """Codes into labels, of which the last stands for a blank."""
+    factor = column.array if isinstance(column.array, pd.Categorical) else pd.Categorical(column)
+    return factor.codes, [*map(str, factor.categories.tolist()), MISSING]
+
+
+@lru_cache(maxsize=256)
+def _factor_type(*levels: str) -> pd.CategoricalDtype:
+    """Checking levels costs more than taking the rows of a small book, so it is done once."""
+    return pd.CategoricalDtype(pd.Index(list(levels)))

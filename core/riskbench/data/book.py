@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from riskbench.arrays import Floats, Ints
 from riskbench.blocks import Action
@@ -77,23 +78,30 @@ class Book:
         codes = pd.factorize(self.frame[self.roles.group])[0]
         return np.where(codes < 0, codes.max() + np.cumsum(codes < 0), codes)
 
-    def schema(self, index: Ints, extras: Iterable[str] = ()) -> Schema:
-        """How columns are presented to a model that learns from the rows at `index`."""
-        features = self.frame[list(self.roles.features)].take(index)
-        return Schema.of(features, self.task, self.roles.weight(self.task.id), tuple(extras))
+    def schema(self, index: Ints | None, extras: Iterable[str] = ()) -> Schema:
+        """How columns are presented to a model that learns from the rows at `index`, or all."""
+        columns = (self.frame[name] for name in self.roles.features)
+        if index is not None:
+            columns = (pd.Series(c.array[index], name=c.name, copy=False) for c in columns)
+        return Schema.of(columns, self.task, self.roles.weight(self.task.id), tuple(extras))
 
-    def train(self, index: Ints, schema: Schema) -> Train:
+    def train(self, index: Ints | None, schema: Schema) -> Train:
+        """The rows at `index`. With none, all rows, whose numeric features are not copied."""
+
+        def chosen(values: NDArray[Any]) -> NDArray[Any]:
+            return values.copy() if index is None else values[index]
+
         rows = schema.rows(self.frame, index)
         return Train(
             features=rows.features,
-            weight=rows.weight,
+            weight=rows.weight.copy() if index is None else rows.weight,
             extras=rows.extras,
             task=self.task,
-            rate=self.rate[index],
-            counts=self.numbers(self.roles.counts)[index] if self.roles.counts else None,
+            rate=chosen(self.rate),
+            counts=chosen(self.numbers(self.roles.counts)) if self.roles.counts else None,
             covers={
-                cover.name: (self.numbers(cover.amount)[index], self.numbers(cover.counts)[index])
+                cover.name: (chosen(self.numbers(cover.amount)), chosen(self.numbers(cover.counts)))
                 for cover in self.roles.covers
             },
-            groups=None if self.groups is None else self.groups[index],
+            groups=None if self.groups is None else chosen(self.groups),
         )

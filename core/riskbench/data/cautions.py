@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from riskbench.blocks import Action
-from riskbench.data.counting import distinct, duplicates, is_whole, level_rows
+from riskbench.counting import distinct, duplicates, is_whole, level_rows
 from riskbench.data.dataset import Dataset
 from riskbench.data.features import Screened
 from riskbench.data.names import CODE, IDENTIFIER, POLICY, suggests
@@ -128,7 +128,7 @@ def _features(frame: pd.DataFrame, features: Sequence[str]) -> Iterator[Caution]
     for name in features:
         column = frame[name]
         if column.dtype.kind == "O":
-            rows = level_rows(column.astype("category"))
+            rows = level_rows(column)
             rows = rows[rows > 0]
             if len(rows) > MANY_LEVELS:
                 many.append(f"{name} ({len(rows):,})")

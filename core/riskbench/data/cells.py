@@ -15,9 +15,10 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from riskbench.arrays import Bools, Floats, Ints
+from riskbench.counting import looked_up, narrow, summed
 from riskbench.errors import UserError
 
-SAMPLE, FEW, RUN = 5000, 12, 1 << 17
+SAMPLE, FEW = 5000, 12
 T = TypeVar("T")
 Texts = Any  # An Arrow array of strings.
 LETTER = "[a-zà-öø-ž]"  # Far quicker to compile than the class of all letters.
@@ -93,7 +94,7 @@ class Cells:
         """From each row's place among `values`, where -1 is a blank."""
         values = [*values, *[None] * int(codes.min() < 0)]
         cells = cls.of_values(values)
-        return replace(cells, codes=narrow(cells.codes)[codes])
+        return replace(cells, codes=looked_up(narrow(cells.codes), codes))
 
     @classmethod
     def stacked(cls, columns: Sequence["Cells"]) -> Self:
@@ -106,7 +107,7 @@ class Cells:
 
     @cached_property
     def counts(self) -> Ints:
-        return np.bincount(self.codes, minlength=len(self.texts))
+        return summed(self.codes, len(self.texts))
 
     @cached_property
     def written(self) -> Bools:
@@ -119,10 +120,7 @@ class Cells:
 
     def spread(self, values: NDArray[Any]) -> NDArray[Any]:
         """From a value for each text to one for each row."""
-        rows = np.empty(len(self.codes), values.dtype)
-        for start in range(0, len(rows), RUN):  # NumPy widens all the codes that it is given.
-            values.take(self.codes[start : start + RUN], out=rows[start : start + RUN], mode="wrap")
-        return rows
+        return looked_up(values, self.codes)
 
     def take(self, rows: Ints | slice) -> Self:
         """These rows, without the texts that only others use."""
@@ -155,11 +153,6 @@ def packed(texts: Texts) -> Any:
     """A run of a column in little memory: as codes into its distinct texts, if they repeat."""
     head = texts[:500]
     return _encoded(texts) if len(head.unique()) < len(head) * 0.8 else texts
-
-
-def narrow(codes: Ints) -> Ints:
-    """In the smallest signed type that holds them."""
-    return codes.astype(np.min_scalar_type(-1 - int(codes.max(initial=0))))
 
 
 def _encoded(texts: Texts) -> Any:

@@ -10,7 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from riskbench.arrays import Bools, Ints
-from riskbench.data.cells import Cells, each, matches, narrow
+from riskbench.counting import narrow
+from riskbench.data.cells import Cells, each, matches
 from riskbench.data.dates import Dates, from_numbers, read_dates
 from riskbench.data.names import DATE, suggests
 from riskbench.data.numbers import Readings, read_numbers

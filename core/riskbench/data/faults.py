@@ -9,9 +9,9 @@ import pandas as pd
 
 from riskbench.arrays import Bools
 from riskbench.blocks import Action
+from riskbench.counting import coded
 from riskbench.data.cells import Cells
 from riskbench.data.columns import type_columns
-from riskbench.data.counting import coded
 from riskbench.data.dataset import Dataset
 from riskbench.data.source import setting
 from riskbench.data.table import line_list

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from riskbench.counting import distinct, is_whole
 from riskbench.data import limits
-from riskbench.data.counting import distinct, is_whole
 from riskbench.data.dataset import Dataset, type_of
 from riskbench.data.joining import CLAIMS_FILE
 from riskbench.data.leaks import find_leaks

@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from riskbench.counting import coded
 from riskbench.data import limits
 from riskbench.data.cells import Cells, Grid
-from riskbench.data.counting import coded
 from riskbench.data.source import ColumnType
 
 MOST_CELLS = 2_000_000  # A larger frame is no triangle.

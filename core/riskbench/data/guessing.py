@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from riskbench.data.counting import is_whole
+from riskbench.counting import is_whole
 from riskbench.data.faults import FLAGS
 from riskbench.data.features import is_identifier, is_split
 from riskbench.data.names import (

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from riskbench.arrays import Bools, Floats
+from riskbench.counting import level_rows
 from riskbench.data.cells import each
-from riskbench.data.counting import level_rows
 from riskbench.data.dataset import numeric_columns
 from riskbench.data.names import AMOUNT, COUNT, sounds_like_outcome, suggests, words
 from riskbench.data.roles import Roles

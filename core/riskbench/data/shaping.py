@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from riskbench.data.counting import duplicates
+from riskbench.counting import duplicates
 from riskbench.data.dataset import Dataset, Entry, closest
 from riskbench.data.faults import settle, stray_faults
 from riskbench.data.formulas import Formula

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from riskbench.arrays import Floats, Ints
-from riskbench.data.counting import distinct
+from riskbench.counting import distinct
 from riskbench.data.dataset import Dataset, numeric_columns
 from riskbench.data.table import TOTAL, line_list
 

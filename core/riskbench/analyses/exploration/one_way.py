@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -11,9 +12,11 @@ from riskbench.analyses.exploration.columns import MOST_VIEWS
 from riskbench.arrays import Floats, Ints
 from riskbench.banding import bands
 from riskbench.blocks import Block, Chart, Choice, Series, Table
+from riskbench.counting import summed
 from riskbench.data.book import Book
 from riskbench.data.guessing import guess_roles
 from riskbench.errors import require
+from riskbench.formats import significant
 from riskbench.options import ColumnName, Options
 
 
@@ -37,18 +40,26 @@ class Measure:
     bottom_name: str
     format: str = ""
 
+    @cached_property
+    def overall(self) -> float:
+        return float(self.top.sum() / self.bottom.sum())
+
     def by(self, codes: Ints, size: int) -> tuple[Floats, Floats, Floats]:
         """Each band's ratio, the half-width of its 95% interval, and its denominator.
 
         The variance of a ratio R of sums is Σ(y − Rx)² / (Σx)²: Cochran (1977), section 6.3.
         """
-        top, bottom = (np.bincount(codes, values, size) for values in (self.top, self.bottom))
-        rows = np.bincount(codes, self.bottom != 0, size)
+        top, bottom, rows = (
+            summed(codes, size, v) for v in (self.top, self.bottom, self.bottom != 0)
+        )
         with np.errstate(divide="ignore", invalid="ignore"):
             ratio = np.where(bottom > 0, top / bottom, np.nan)
-            squares = np.bincount(codes, (self.top - ratio[codes] * self.bottom) ** 2, size)
+            gaps = ratio[codes]
+            gaps *= self.bottom
+            gaps -= self.top
+            squares = summed(codes, size, np.square(gaps, out=gaps))
             half = 1.96 * np.sqrt(squares * rows / (rows - 1)) / bottom
-        return ratio, np.where((rows > 1) & (top != 0), half, np.nan), bottom.astype(float)
+        return ratio, np.where((rows > 1) & (top != 0), half, np.nan), bottom
 
 
 def measures(book: Book, amount: str | None = None) -> list[Measure]:
@@ -112,8 +123,7 @@ def one_ways(book: Book, options: OneWayOptions) -> Iterator[Block]:
             formats[measure.name] = measure.format or _decimals(ratio)
             formats[measure.bottom_name] = _decimals(bottom) if (bottom % 1).any() else ",.0f"
             charts.append(_chart(name, labels, measure, ratio, half, bottom))
-            overall = measure.top.sum() / measure.bottom.sum()
-            strength.setdefault(name, np.nansum(bottom * (ratio - overall) ** 2))
+            strength.setdefault(name, np.nansum(bottom * (ratio - measure.overall) ** 2))
         table.insert(0, f"{name} " if name in table else name, labels)
         views[name] = [*charts, Table(f"Experience by {name}", table, formats=formats)]
     if views:  # The report prints the factors that matter most.
@@ -125,14 +135,13 @@ def one_ways(book: Book, options: OneWayOptions) -> Iterator[Block]:
 
 def _decimals(values: Floats) -> str:
     """One format for a whole column, with four figures in its largest value."""
-    largest = np.nanmax(np.abs(values), initial=0) or 1
-    return f",.{max(0, 3 - int(np.floor(np.log10(largest))))}f"
+    return significant(np.nanmax(np.abs(values), initial=0) or 1, 4)
 
 
 def _chart(
     name: str, labels: list[str], measure: Measure, ratio: Floats, half: Floats, bottom: Floats
 ) -> Chart:
-    x, overall = np.arange(len(labels)), measure.top.sum() / measure.bottom.sum()
+    x, overall = np.arange(len(labels)), measure.overall
     low = np.maximum(ratio - half, 0 if measure.top.min() >= 0 else -np.inf)
     return Chart(
         f"{measure.name} by {name}",
