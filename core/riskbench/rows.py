@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -52,7 +53,7 @@ class Train(Rows):
     covers: Mapping[str, tuple[Floats, Floats]] = field(default_factory=dict)  # Amounts, counts.
     groups: Ints | None = None  # Rows of one group belong on one side of any split.
 
-    @property
+    @cached_property
     def mean(self) -> float:
         return float(np.average(self.rate, weights=self.weight))
 

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-import lightgbm
 import numpy as np
+from numpy.typing import NDArray
 
 from riskbench import (
     Bins,
@@ -18,6 +18,7 @@ from riskbench import (
     thinned,
 )
 from riskbench_boosting.fitted import FittedBoosting
+from riskbench_boosting.library import Booster, Dataset
 from riskbench_boosting.options import BoostingOptions
 from riskbench_boosting.settings import settings
 from riskbench_boosting.trees import Trees
@@ -43,38 +44,29 @@ class Run:
         sampled[index] = weight / train.weight.mean()
         learn, check = (rows[sampled[rows] > 0] for rows in split)
         self.rate, self.weight = train.rate[check], sampled[check]
-        self.link, (centre, unit) = Link(train.task.family), _standard(train)
-        start = self.link.scores((train.mean - centre) / unit)
-
-        def dataset(rows: Ints, reference: lightgbm.Dataset | None) -> lightgbm.Dataset:
-            matrix = np.ascontiguousarray(codes.take(rows, axis=1).T, dtype=np.float32)
-            matrix[matrix == 0] = np.nan
-            return lightgbm.Dataset(
-                matrix,
-                (train.rate[rows] - centre) / unit,
-                reference,
-                weight=sampled[rows],
-                init_score=np.full(len(rows), start),
-                params=parameters,
-            )
-
-        learning = dataset(learn, None)
-        self.booster = lightgbm.Booster(parameters, learning)
-        if len(check):
-            self.booster.add_valid(dataset(check, learning), "check")
+        centre, unit = _standard(train)
+        start = Link(train.task.family).scores((train.mean - centre) / unit)
+        dataset = Dataset(
+            _matrix(codes, learn),
+            (train.rate[learn] - centre) / unit,
+            weight=sampled[learn],
+            init_score=np.full(len(learn), start),
+            params=parameters,
+        )
+        self.booster = Booster(parameters, dataset)
+        self.watched, self.scores = _matrix(codes, check), np.full(len(check), start)
 
     def grow(self, trees: int) -> Floats:
         """Add trees, and give the scores of the rows being watched."""
+        before = self.booster.current_iteration()
         for _ in range(trees):
             self.booster.update()
-        seen = [np.empty(0)]
-
-        def look(predicted: Floats, _: lightgbm.Dataset) -> tuple[str, float, bool]:
-            seen.append(self.link.scores(predicted))
-            return "", 0.0, False
-
-        self.booster.eval_valid(look)
-        return seen[-1]
+        if len(self.watched):
+            threads = self.booster.params["num_threads"]
+            self.scores += self.booster.predict(
+                self.watched, before, raw_score=True, num_threads=threads
+            )
+        return self.scores
 
 
 def boost(train: Train, options: BoostingOptions, context: Context) -> FittedBoosting:
@@ -125,6 +117,12 @@ def _learn(runs: list[Run], train: Train, trees: int | None, unit: float) -> Lea
         MOST_TREES // STRIDE,
         patience=3,
     )
+
+
+def _matrix(codes: Ints, rows: Ints) -> NDArray[np.float32]:
+    matrix = np.ascontiguousarray(codes.take(rows, axis=1).T, dtype=np.float32)
+    matrix[matrix == 0] = np.nan
+    return matrix
 
 
 def _standard(train: Train) -> tuple[float, float]:

@@ -85,9 +85,9 @@ class Sample:
         fisher, residual = self.working(index, weight, outputs)
         moments, root = np.zeros((size + 2, size + 2)), np.sqrt(fisher)
         for part, hidden in self.layer.batches(self.arrays, index):
-            lines = np.column_stack([hidden, np.ones(len(hidden)), residual[part]])
-            lines *= root[part, None]
-            moments += lines.T @ lines
+            lines = np.vstack([hidden.T, np.ones(len(hidden)), residual[part]])
+            lines *= root[part]
+            moments += lines @ lines.T
         return moments
 
     def working(self, index: Ints, weight: Floats, outputs: Floats) -> tuple[Floats, Floats]:

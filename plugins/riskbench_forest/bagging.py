@@ -11,10 +11,6 @@ from riskbench_forest import kernels
 QUIET_PER_CLAIM = 2
 
 
-def key(seed: int, tree: int) -> int:
-    return seed << 20 | tree
-
-
 def units(train: Train) -> Ints:
     """What is resampled: groups if there are any, or else rows."""
     return np.arange(len(train)) if train.groups is None else train.groups.astype(np.int64)
@@ -37,6 +33,4 @@ class Jury:
         return cls(codes.take(index, axis=1), train.rate[index], weight, units(train)[index], seed)
 
     def out_of_bag(self, tree: int) -> Ints:
-        missed = np.ones(len(self.units), dtype=bool)
-        missed[kernels.draw(key(self.seed, tree), self.units, np.ones(len(missed)))[0]] = False
-        return np.flatnonzero(missed)
+        return kernels.out_of_bag(kernels.key(self.seed, tree), self.units)

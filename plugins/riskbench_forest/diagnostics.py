@@ -66,9 +66,8 @@ def diagnose(forest: FittedForest, train: Train, looks: int = 1) -> Diagnosis:
     for number, (tree, values) in enumerate(forest.trees()):
         rows = jury.out_of_bag(number)
         leaves = kernels.shuffled_leaves(
-            tree.feature, tree.left, tree.rule, jury.codes.take(rows, axis=1), factors,
-            rng.permutation(len(rows)),
-        )  # fmt: skip
+            tree.arrays, jury.codes.take(rows, axis=1), factors, rng.permutation(len(rows))
+        )
         excess, weight = values.take(leaves), jury.weight[rows]
         errors = (forest.mean + excess - jury.rate[rows]) ** 2 @ weight / (weight.sum() or 1)
         rises[number] = errors[:-1] - errors[-1]

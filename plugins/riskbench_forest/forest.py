@@ -49,9 +49,7 @@ class FittedForest:
             yield Tree(nodes.feature[span], nodes.left[span], nodes.rule[span]), self.values[span]
 
     def excess(self, codes: Ints) -> Floats:
-        total, factors = np.zeros(codes.shape[1]), self.bins.factors
-        for tree, values in self.trees():
-            total += values.take(tree.leaves(codes, factors))
+        total = kernels.total(self.nodes.arrays, self.starts, self.values, codes, self.bins.factors)
         return total / len(self)
 
     def scores(self, excess: Floats) -> Floats:
@@ -72,15 +70,18 @@ class FittedForest:
 def plant(train: Train, options: ForestOptions, seed: int, threads: int = 1) -> FittedForest:
     ground, options = Ground.of(train, seed), settled(train, options)
     grown = _grow(ground, train, options, seed, threads)
+    nodes = Tree.joined([one.tree for one in grown])
+    starts = np.cumsum([0, *(len(one.totals) for one in grown)])
     strength, stretch = options.shrinkage, 1.0
     if strength is None:
-        strength, stretch = _calibration(grown, ground, train, seed)
+        whole = Grown(nodes, np.concatenate([one.totals for one in grown]))
+        strength, stretch = _calibration(whole, starts, ground, train, seed)
     # With no shrinkage at all, a leaf with no claims would cost nothing.
     strengths = np.array([strength or 1e-3 * (train.task.family != "gaussian")], dtype=float)
     forest = FittedForest(
         ground.bins,
-        Tree.joined([one.tree for one in grown]),
-        np.cumsum([0, *(len(one.totals) for one in grown)]),
+        nodes,
+        starts,
         np.concatenate([kernels.shrink(g.tree.left, g.totals, strengths)[:, 0] for g in grown]),
         train.mean,
         stretch,
@@ -117,16 +118,15 @@ def _grow(
     chance = chances(train, bagging.QUIET_PER_CLAIM, codes=ground.codes)
 
     def grow(number: int) -> Grown:
-        key = bagging.key(seed, number)
-        rows, repeats = kernels.draw(key, units, chance)
-        return ground.grow(rows, repeats / chance.take(rows), limits, key)
+        key = kernels.key(seed, number)
+        return ground.grow(*kernels.draw(key, units, chance), limits, key)
 
     with ThreadPoolExecutor(threads) as pool:
         return list((pool.map if threads > 1 else map)(grow, range(options.trees or 1)))
 
 
 def _calibration(
-    grown: list[Grown], ground: Ground, train: Train, seed: int
+    grown: Grown, starts: Ints, ground: Ground, train: Train, seed: int
 ) -> tuple[float, float]:
     """The shrinkage and the stretch with the least out-of-bag deviance.
 
@@ -137,13 +137,11 @@ def _calibration(
     strengths = np.geomspace(0.3 * len(train) / events(train), 30 * len(train), 16)
     strengths[0] *= task.family != "gaussian"
     jury = bagging.Jury.of(train, ground.codes, seed, JUDGED_ROWS)
-    sums, votes = np.zeros((len(jury.rate), len(strengths))), np.zeros(len(jury.rate))
-    for number, one in enumerate(grown):
-        rows = jury.out_of_bag(number)
-        leaves = one.tree.leaves(jury.codes.take(rows, axis=1), ground.factors)
-        kernels.add_values(sums, rows, kernels.shrink(one.tree.left, one.totals, strengths), leaves)
-        votes[rows] += 1
-    scores = link.scores(train.mean + np.ascontiguousarray(sums.T) / np.maximum(votes, 1))
+    excess = kernels.out_of_bag_means(
+        grown.tree.arrays, starts, grown.totals, strengths, jury.codes, ground.factors, jury.units,
+        seed,
+    )  # fmt: skip
+    scores = link.scores(train.mean + np.ascontiguousarray(excess.T))
 
     def deviance(choice: tuple[int, float]) -> float:
         stretched = choice[1] * scores[choice[0]]

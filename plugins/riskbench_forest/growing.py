@@ -21,14 +21,19 @@ from riskbench_forest.kernels import (
 @compiled
 def _tally(rows: Ints, column: Array, sums: Floats, bins: Floats, seen: Ints, order: Ints) -> int:
     """Add the rows' sums into `bins` by code, list the codes met in `order`, and count them."""
+    few = len(rows) < 100  # Then marking each row's code is quicker than a look at every bin.
     seen[:] = 0
     for row in rows:
         code = at(column[at(row)])
-        seen[code >> at(6)] |= 1 << np.int64(code & at(63))
+        if few:
+            seen[code >> at(6)] |= 1 << np.int64(code & at(63))
         a, b, c, d = sums[at(row), 0], sums[at(row), 1], sums[at(row), 2], sums[at(row), 3]
         a, b, c, d = a + bins[code, 0], b + bins[code, 1], c + bins[code, 2], d + bins[code, 3]
         bins[code, 0], bins[code, 1], bins[code, 2], bins[code, 3] = a, b, c, d
     count = 0
+    for each in range(0 if few else 256):
+        order[count] = each
+        count += bins[each, ROWS] > 0
     for word in range(4):
         bits = seen[word]
         while bits:
@@ -113,7 +118,10 @@ def _cut_levels(
 def grow(
     codes: Array,
     factors: Bools,
-    sums: Floats,
+    excess: Floats,
+    weight: Floats,
+    sample: Ints,
+    repeats: Floats,
     tried: int,
     node_rows: float,
     leaf_rows: float,
@@ -121,14 +129,15 @@ def grow(
     least_variance: float,
     spread: bool,
     seed: int,
-) -> tuple[Ints, Ints, Ints, Floats, Floats]:
+) -> tuple[Ints, Ints, Ints, Floats]:
     """Split every node of more than `node_rows` rows on the best of `tried` random features.
 
     The gain is the fall in squared error or, with `spread`, in standard deviation. A feature that
-    is constant in a node does not count as tried. Gives the tree, and each node's sums and gain.
+    is constant in a node does not count as tried. Gives the tree, and each node's sums.
     """
+    codes, sums = _gathered(codes, excess, weight, sample, repeats)
     count, features = len(sums), np.arange(len(codes))
-    size = 2 * min(count, int(sums[:, ROWS].sum() / leaf_rows)) + 1
+    size = 2 * min(count, int(repeats.sum() / leaf_rows)) + 1
     feature, left = np.full(size, -1, np.int32), np.zeros(size, np.int32)
     rule, totals, gains = np.zeros(size, np.int64), np.zeros((size, 4)), np.zeros(size)
     spans = np.zeros((size, 3), np.int32)  # Start, stop and depth.
@@ -169,7 +178,23 @@ def grow(
             spans[nodes, 0], spans[nodes, 1], spans[nodes, 2] = start, middle, depth + 1
             spans[nodes + 1, 0], spans[nodes + 1, 1], spans[nodes + 1, 2] = middle, stop, depth + 1
             left[node], nodes = nodes, nodes + 2
-    return feature[:nodes], left[:nodes], rule[:nodes], totals[:nodes], gains[:nodes]
+    return feature[:nodes].copy(), left[:nodes].copy(), rule[:nodes].copy(), totals[:nodes].copy()
+
+
+@compiled
+def _gathered(
+    codes: Array, excess: Floats, weight: Floats, sample: Ints, repeats: Floats
+) -> tuple[Array, Floats]:
+    """The sampled rows side by side: their codes, and what each adds to a node's sums."""
+    own, sums = np.empty((len(codes), len(sample)), np.uint8), np.empty((len(sample), 4))
+    for f in range(len(codes)):
+        for k, row in enumerate(sample):
+            own[f, k] = codes[f, at(row)]
+    for k, row in enumerate(sample):
+        w, y = repeats[k] * weight[at(row)], excess[at(row)]
+        sums[k, ROWS], sums[k, WEIGHT] = repeats[k], w
+        sums[k, SUM], sums[k, SQUARES] = w * y, w * y * y
+    return own, sums
 
 
 @compiled

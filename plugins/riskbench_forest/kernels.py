@@ -14,7 +14,9 @@ from numpy.typing import NDArray
 from riskbench import Bools, Floats, Ints
 
 Array = NDArray[Any]
+Nodes = tuple[Ints, Ints, Ints]
 BLANK_RIGHT = 256
+BATCH = 16_384  # Rows sent down a tree together, so that they stay in the processor's cache.
 ROWS, WEIGHT, SUM, SQUARES = range(4)  # Sums over rows of 1, w, w y and w y², with repeats.
 at = np.uint64  # An unsigned index spares numba its check for a negative one.
 compiled = njit(cache=True, nogil=True, error_model="numpy")
@@ -30,23 +32,41 @@ def scramble(seed: int) -> int:
 
 
 @compiled
-def draw(seed: int, units: Ints, chance: Floats) -> tuple[Ints, Ints]:
-    """A bootstrap sample's rows and their repeats: Poisson(1) for each unit, thinned by `chance`.
+def key(seed: int, tree: int) -> int:
+    return seed << 20 | tree
 
-    With every chance at one, the rows left out are those out of the bag.
-    """
+
+@compiled
+def _repeats(base: int, unit: int) -> int:
+    """How often a tree draws a unit: Poisson(1)."""
+    uniform, times = scramble(base + unit) / 2.0**53, 0
+    for step in (0.367879, 0.735759, 0.919699, 0.981012, 0.996340, 0.999406):
+        times += uniform > step
+    return times
+
+
+@compiled
+def draw(seed: int, units: Ints, chance: Floats) -> tuple[Ints, Floats]:
+    """A bootstrap sample thinned by `chance`: its rows, and how many rows each stands for."""
     rows, count, base = np.empty(len(units), np.int32), 0, scramble(seed)
     for row in range(len(units)):
         rows[at(count)] = row
         count += scramble(~base - row) < chance[row] * 2.0**53
-    repeats, kept = np.empty(count, np.int32), 0
+    repeats, kept = np.empty(count), 0
     for row in rows[:count]:
-        uniform, times = scramble(base + units[at(row)]) / 2.0**53, 0
-        for step in (0.367879, 0.735759, 0.919699, 0.981012, 0.996340, 0.999406):
-            times += uniform > step
-        rows[at(kept)], repeats[at(kept)] = row, times
+        times = _repeats(base, units[at(row)])
+        rows[at(kept)], repeats[at(kept)] = row, times / chance[at(row)]
         kept += times > 0
     return rows[:kept], repeats[:kept]
+
+
+@compiled
+def out_of_bag(seed: int, units: Ints) -> Ints:
+    rows, count, base = np.empty(len(units), np.int32), 0, scramble(seed)
+    for row in range(len(units)):
+        rows[at(count)] = row
+        count += _repeats(base, units[row]) == 0
+    return rows[:count]
 
 
 @compiled
@@ -66,23 +86,68 @@ def partition(rows: Ints, spare: Ints, column: Array, rule: int, factor: bool) -
 
 
 @compiled
-def route(
-    feature: Ints, left: Ints, rule: Ints, codes: Array, factors: Bools, first: int, leaves: Ints
-) -> None:
-    """Fill `leaves` with the leaf of each row from `first` on."""
-    rows, spare = np.arange(len(leaves), dtype=np.int32), np.empty(len(leaves), np.int32)
-    spans = np.zeros((len(feature), 2), np.int32)
-    spans[0, 1] = len(leaves)
-    for node in range(len(feature)):
-        start, stop, f = spans[node, 0], spans[node, 1], feature[node]
-        if f < 0:
-            for k in range(start, stop):
-                leaves[at(rows[at(k)])] = node
-        elif start < stop:
-            column, child = codes[f, first:], left[node]
-            middle = start + partition(rows[start:stop], spare, column, rule[node], factors[f])
-            spans[child, 0], spans[child, 1] = start, middle
-            spans[child + 1, 0], spans[child + 1, 1] = middle, stop
+def route(tree: Nodes, codes: Array, factors: Bools, rows: Ints, leaves: Ints) -> None:
+    """Put the leaf of each of `rows` at its place in `leaves`. It shuffles `rows`."""
+    feature, left, rule = tree
+    spans, spare = np.empty((len(feature), 2), np.int32), np.empty(BATCH, np.int32)
+    for first in range(0, len(rows), BATCH):
+        spans[:] = 0
+        spans[0, 0], spans[0, 1] = first, min(first + BATCH, len(rows))
+        for node in range(len(feature)):
+            start, stop, f, child = spans[node, 0], spans[node, 1], feature[node], left[node]
+            if f < 0:
+                for k in range(start, stop):
+                    leaves[at(rows[at(k)])] = node
+            elif start < stop:
+                low = partition(rows[start:stop], spare, codes[f], rule[node], factors[f])
+                spans[child, 0], spans[child, 1] = start, start + low
+                spans[child + 1, 0], spans[child + 1, 1] = start + low, stop
+
+
+@compiled
+def _tree(nodes: Nodes, span: slice) -> Nodes:
+    return nodes[0][span], nodes[1][span], nodes[2][span]
+
+
+@compiled
+def total(nodes: Nodes, starts: Ints, values: Floats, codes: Array, factors: Bools) -> Floats:
+    """Each row's sum of leaf values, over the trees that begin at `starts`."""
+    sums, leaves = np.zeros(codes.shape[1]), np.empty(codes.shape[1], np.int32)
+    for first in range(0, len(sums), BATCH):
+        last = min(first + BATCH, len(sums))
+        for number in range(len(starts) - 1):
+            span = slice(starts[number], starts[number + 1])
+            own, rows = values[span], np.arange(first, last, dtype=np.int32)
+            route(_tree(nodes, span), codes, factors, rows, leaves)
+            for row in range(first, last):
+                sums[at(row)] += own[at(leaves[at(row)])]
+    return sums
+
+
+@compiled
+def out_of_bag_means(
+    nodes: Nodes,
+    starts: Ints,
+    totals: Floats,
+    strengths: Floats,
+    codes: Array,
+    factors: Bools,
+    units: Ints,
+    seed: int,
+) -> Floats:
+    """By row and strength of shrinkage, the mean leaf value in the trees that missed the row."""
+    means, votes = np.zeros((len(units), len(strengths))), np.zeros(len(units))
+    leaves = np.empty(len(units), np.int32)
+    for number in range(len(starts) - 1):
+        span, rows = slice(starts[number], starts[number + 1]), out_of_bag(key(seed, number), units)
+        route(_tree(nodes, span), codes, factors, rows.copy(), leaves)
+        values = shrink(nodes[1][span], totals[span], strengths)
+        for row in rows:
+            votes[row] += 1
+            leaf, share = leaves[row], 1 / votes[row]
+            for k in range(len(strengths)):
+                means[at(row), k] += share * (values[at(leaf), k] - means[at(row), k])
+    return means
 
 
 @compiled
@@ -113,16 +178,7 @@ def depths(left: Ints) -> Ints:
 
 
 @compiled
-def add_values(sums: Floats, rows: Ints, values: Floats, leaves: Ints) -> None:
-    for k in range(len(rows)):
-        for part in range(values.shape[1]):
-            sums[at(rows[k]), part] += values[at(leaves[k]), part]
-
-
-@compiled
-def shuffled_leaves(
-    feature: Ints, left: Ints, rule: Ints, codes: Array, factors: Bools, donors: Ints
-) -> Ints:
+def shuffled_leaves(tree: Nodes, codes: Array, factors: Bools, donors: Ints) -> Ints:
     """Rows' leaves when each feature in turn is taken from `donors`, and last when none is."""
     leaves, shuffled = np.empty((len(codes) + 1, len(donors)), np.int32), codes.copy()
     for f in range(len(codes) + 1):
@@ -131,5 +187,5 @@ def shuffled_leaves(
                 shuffled[f - 1, row] = codes[f - 1, row]
             if f < len(codes):
                 shuffled[f, row] = codes[f, donors[row]]
-        route(feature, left, rule, shuffled, factors, 0, leaves[f])
+        route(tree, shuffled, factors, np.arange(len(donors), dtype=np.int32), leaves[f])
     return leaves

@@ -9,8 +9,6 @@ import numpy as np
 from riskbench import Bins, Bools, Floats, Ints, Train
 from riskbench_forest import growing, kernels
 
-BATCH = 32_768  # Rows sent down a tree together, so that they stay in the processor's cache.
-
 
 @dataclass(frozen=True)
 class Tree:
@@ -22,14 +20,15 @@ class Tree:
 
     @classmethod
     def joined(cls, trees: Sequence[Self]) -> Self:
-        parts = zip(*((tree.feature, tree.left, tree.rule) for tree in trees), strict=True)
-        return cls(*map(np.concatenate, parts))
+        return cls(*map(np.concatenate, zip(*(tree.arrays for tree in trees), strict=True)))
+
+    @property
+    def arrays(self) -> kernels.Nodes:
+        return self.feature, self.left, self.rule
 
     def leaves(self, codes: Ints, factors: Bools) -> Ints:
         leaves = np.empty(codes.shape[1], dtype=np.int32)
-        for first in range(0, len(leaves), BATCH):
-            batch = leaves[first : first + BATCH]
-            kernels.route(self.feature, self.left, self.rule, codes, factors, first, batch)
+        kernels.route(self.arrays, codes, factors, np.arange(len(leaves), dtype=np.int32), leaves)
         return leaves
 
 
@@ -37,7 +36,6 @@ class Tree:
 class Grown:
     tree: Tree
     totals: Floats  # By node, as `kernels.ROWS` and its fellows index them.
-    gains: Floats
 
 
 @dataclass(frozen=True)
@@ -68,14 +66,9 @@ class Ground:
 
     def grow(self, rows: Ints, repeats: Floats, limits: Limits, seed: int = 0) -> Grown:
         """A tree on `rows`, each standing for `repeats` rows."""
-        sums, excess = np.empty((len(rows), 4)), self.excess.take(rows)
-        sums[:, kernels.ROWS] = repeats
-        sums[:, kernels.WEIGHT] = weight = repeats * self.weight.take(rows)
-        sums[:, kernels.SUM] = total = weight * excess
-        sums[:, kernels.SQUARES] = total * excess
-        feature, left, rule, totals, gains = growing.grow(
-            self.codes.take(rows, axis=1), self.factors, sums, limits.tried,
-            float(limits.node_rows), float(limits.leaf_rows), limits.depth, limits.variance,
-            limits.spread, seed,
+        feature, left, rule, totals = growing.grow(
+            self.codes, self.factors, self.excess, self.weight, rows.astype(np.int32, copy=False),
+            repeats, limits.tried, float(limits.node_rows), float(limits.leaf_rows), limits.depth,
+            limits.variance, limits.spread, seed,
         )  # fmt: skip
-        return Grown(Tree(feature.copy(), left.copy(), rule.copy()), totals.copy(), gains.copy())
+        return Grown(Tree(feature, left, rule), totals)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from numba import njit
 from numpy.typing import NDArray
 
 from riskbench.arrays import Floats
@@ -48,8 +49,19 @@ class Bins:
             if self.columns.levels[at]:
                 codes[at] = values
             else:
-                codes[at] = (np.searchsorted(self.cuts[at], values) + 1) * ~np.isnan(values)
+                cuts = np.append(self.cuts[at], np.full(256 - len(self.cuts[at]), np.inf))
+                _search(cuts, np.ascontiguousarray(values), codes[at])
         return codes
+
+
+@njit(cache=True, nogil=True)
+def _search(cuts: Floats, values: Floats, codes: Codes) -> None:
+    """A binary search of 256 cuts. With no branch to mispredict, it far outruns `searchsorted`."""
+    for row, value in enumerate(values):
+        below = 0
+        for bit in range(7, -1, -1):
+            below += (cuts[np.uint64(below + (1 << bit) - 1)] < value) << bit
+        codes[row] = 0 if np.isnan(value) else below + 1
 
 
 def _cuts(values: Floats) -> Floats:

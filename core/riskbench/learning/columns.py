@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from riskbench.arrays import Floats, Ints
@@ -45,11 +46,8 @@ class Columns:
 
 
 def _arrays(rows: Rows, names: tuple[str, ...] | None = None) -> Arrays:
-    columns = (rows.features[name] for name in (rows.features if names is None else names))
-    return [
-        c.cat.codes.to_numpy().astype(np.int32) + 1 if c.dtype == "category" else c.to_numpy()
-        for c in columns
-    ]
+    columns = (rows.features[name].array for name in (rows.features if names is None else names))
+    return [c.codes + 1 if isinstance(c, pd.Categorical) else np.asarray(c) for c in columns]
 
 
 def _credibility(codes: Ints, size: int, train: Train, seed: int) -> tuple[Floats, Floats]:

@@ -45,7 +45,7 @@ class Link:
         """The link under which the rates of `scores` average `mean`."""
         link = self
         for _ in range(50 if self.family == "binomial" else 1):
-            level = float(np.average(link.rates(scores), weights=weight))
+            level = float(weight @ link.rates(scores) / weight.sum())
             gap = float(self.scores(mean) - self.scores(level))
             link = replace(link, shift=link.shift + gap)
             if abs(gap) < 1e-9:

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from dataclasses import replace
 
 import lightgbm
@@ -54,3 +56,14 @@ def test_explains_gain_and_learning():
     _, gain, curve = Context().fit("boosting", train).explain(train)
     assert set(gain.categories[:2]) == {"Age", "Region"}
     assert curve.series[1].y[0] == pytest.approx(curve.series[0].y.max(), rel=0.01)
+
+
+def test_it_skips_scikit_learn_and_leaves_lightgbm_whole_for_others():
+    script = """
+import sys
+import riskbench_boosting.library
+assert "sklearn" not in sys.modules
+import lightgbm
+assert lightgbm.LGBMRegressor(verbosity=-1).fit([[0], [1]], [2, 4]).predict([[0]]) == [3]
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
