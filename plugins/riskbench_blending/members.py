@@ -23,6 +23,7 @@ from riskbench import (
 )
 
 ENOUGH_EVENTS = 1_500  # To weigh a few members. Each further inner fold refits them all.
+AMPLE_ROWS, AMPLE_EVENTS = 1_000_000, 25_000
 TOLERANCE = 0.005  # An imbalance this small is left, so that a blend stays a plain average.
 
 
@@ -64,6 +65,7 @@ class Members:
 
 def held_out(train: Train, context: Context) -> tuple[Train, Floats]:
     """Inner held-out rows, and each member's predictions for them from a fit to the others."""
+    train = _ample_part(train)
     folds = math.ceil(5 * ENOUGH_EVENTS / events(train))
     checks: list[Ints] = [np.arange(0)]
     predicted = [np.empty((len(context.members), 0))]
@@ -75,7 +77,16 @@ def held_out(train: Train, context: Context) -> tuple[Train, Floats]:
 
 def balancing(fitted: Fitted, train: Train) -> Link:
     """The link whose shift brings a model's predictions into line with the training experience."""
-    plain, rates = Link(train.task.family), fitted.predict(train.rows())
-    if abs(np.average(rates, weights=train.weight) - train.mean) <= TOLERANCE * abs(train.mean):
+    plain, part = Link(train.task.family), _ample_part(train)
+    rates = fitted.predict(part.rows())
+    if abs(np.average(rates, weights=part.weight) - train.mean) <= TOLERANCE * abs(train.mean):
         return plain
+    if part is not train:
+        rates = fitted.predict(train.rows())
     return plain.balanced(plain.scores(rates), train.weight, train.mean)
+
+
+def _ample_part(train: Train) -> Train:
+    """A huge book's random part that is still ample for settling a few weights."""
+    parts = min(len(train) // AMPLE_ROWS, events(train) // AMPLE_EVENTS)
+    return train.take(next(train.folds(parts, 0))[1]) if parts > 1 else train
