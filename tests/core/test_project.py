@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -138,3 +139,16 @@ def test_a_stored_project_of_every_reserving_method_still_opens():
     )
     np.testing.assert_allclose(stored, fresh)
     assert not any(section.failure for section in riskbench.analyse(reserves).values())
+
+
+def test_runs_on_one_book_store_its_rows_once(tmp_path):
+    first = compared(models="mean", frame=policies(20_000), holdout=0.1)
+    second = replace(first, finished="later")
+    sizes = []
+    for runs in [(first,), (first, second)]:
+        Project(first.study, runs).save(path := tmp_path / "history.riskbench")
+        sizes.append(path.stat().st_size)
+    assert sizes[1] < 1.05 * sizes[0]
+    earlier, later = Project.open(path).runs
+    assert (earlier.finished, later.finished) == (first.finished, "later")
+    pd.testing.assert_frame_equal(later.book.frame, first.book.frame)

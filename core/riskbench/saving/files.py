@@ -1,12 +1,13 @@
 """Writing files so that a failure loses nothing."""
 
+import hashlib
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import chain, count
 from pathlib import Path
-from typing import Any, cast
+from typing import IO, Any, cast
 from uuid import uuid4
 
 import pandas as pd
@@ -40,6 +41,12 @@ def replacing(path: Path) -> Iterator[Path]:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise UserError(f"{path} cannot be written: {error.strerror or error}.") from None
+
+
+def checksum(file: IO[bytes]) -> str:
+    """The SHA-256 of an open file, which it closes."""
+    with file:
+        return hashlib.file_digest(cast(Any, file), "sha256").hexdigest()
 
 
 def write_frame(frame: pd.DataFrame, path: Path) -> None:

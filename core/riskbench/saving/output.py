@@ -1,6 +1,5 @@
 """The output folder of a run. Only files that Riskbench wrote there are ever replaced."""
 
-import hashlib
 import json
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
@@ -13,7 +12,7 @@ from riskbench.errors import UserError, listed
 from riskbench.reserving.study import ReservingStudy
 from riskbench.runs import Control, Run
 from riskbench.saving.exporting import export
-from riskbench.saving.files import make_folder, replacing, write_frame
+from riskbench.saving.files import checksum, make_folder, replacing, write_frame
 from riskbench.saving.project import Project
 from riskbench.saving.study_file import read_study, to_toml
 from riskbench.study import Study
@@ -26,8 +25,8 @@ NAMES = (
 )  # fmt: skip
 
 
-def check_folder(folder: Path, study: Study | ReservingStudy) -> None:
-    """Refuse, before any work, a folder in which a run would overwrite someone's file."""
+def check_folder(folder: Path, study: Study | ReservingStudy) -> set[str]:
+    """Refuse a folder in which a run would overwrite someone's file. Gives an earlier run's."""
     if folder.exists() and not folder.is_dir():
         raise UserError(f"{folder} is a file. The output needs a folder.")
     ours = _ours(folder)
@@ -40,6 +39,7 @@ def check_folder(folder: Path, study: Study | ReservingStudy) -> None:
             f"{folder} holds {listed(foreign)}, which Riskbench did not write or which changed "
             "since. Move that away, or choose another output folder."
         )
+    return ours
 
 
 def write_folder(
@@ -50,17 +50,15 @@ def write_folder(
     report: bool,
     control: Control,
 ) -> None:
-    check_folder(folder, study)
-    tables = run.files()
+    earlier, tables = check_folder(folder, study), run.files()
     if frame is not None and _in_memory(study):
         mixed = dict.fromkeys(frame.columns[frame.dtypes == np.dtype(object)], "str")
         tables["data.parquet"] = frame.astype(mixed).rename(columns=str)
         study = study.edited(("source", "path"), folder.absolute() / "data.parquet")
-    with _recording(
-        folder, keep=[*tables, "data.parquet", "study.toml", "project.riskbench"]
-    ) as written:
-        for name, table in tables.items():
-            write_frame(table, written(name))
+    keep = [*tables, "data.parquet", "study.toml", "project.riskbench"]
+    with _recording(folder, earlier, keep) as written:
+        for name in list(tables):
+            write_frame(tables.pop(name), written(name))  # Popped, as it may be gigabytes.
         if not _holds(folder / "study.toml", study):
             with replacing(written("study.toml")) as draft:
                 draft.write_text(to_toml(study, folder), encoding="utf-8")
@@ -70,10 +68,12 @@ def write_folder(
 
 
 @contextmanager
-def _recording(folder: Path, keep: Collection[str]) -> Iterator[Callable[[str], Path]]:
+def _recording(
+    folder: Path, earlier: set[str], keep: Collection[str]
+) -> Iterator[Callable[[str], Path]]:
     """Note the checksum of each file written, and clear an earlier run's files but `keep`."""
     make_folder(folder)
-    earlier, names = _ours(folder), set[str]()
+    names = set[str]()
 
     def written(name: str) -> Path:
         names.add(name)
@@ -101,8 +101,7 @@ def _ours(folder: Path) -> set[str]:
 
 
 def _checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return checksum(path.open("rb"))
 
 
 def _holds(path: Path, study: Study | ReservingStudy) -> bool:

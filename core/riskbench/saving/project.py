@@ -1,12 +1,12 @@
 """A project: a study and its runs in one file, which reopens with no data and no refit."""
 
-import hashlib
+import io
 import json
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 from typing import Self
-from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+from zipfile import BadZipFile, ZipFile
 from zlib import error as ZlibError
 
 from riskbench.comparing.results import Results
@@ -14,11 +14,11 @@ from riskbench.errors import UserError
 from riskbench.reserving.study import ReservingStudy
 from riskbench.runs import Run
 from riskbench.saving import storage
-from riskbench.saving.files import replacing
+from riskbench.saving.files import checksum, replacing
 from riskbench.saving.study_file import from_toml, to_toml
 from riskbench.study import Study
 
-FORMAT = 1
+FORMAT = 2
 
 
 @dataclass(frozen=True)
@@ -39,20 +39,13 @@ class Project:
 
     def save(self, path: str | Path) -> None:
         path = Path(path)
-        parts = {"study.toml": to_toml(self.study, path.parent).encode()}
-        parts |= {f"run-{number}": storage.dumps(run) for number, run in enumerate(self.runs, 1)}
-        manifest = {
-            "format": FORMAT,
-            "riskbench": version("riskbench"),
-            "parts": {name: hashlib.sha256(data).hexdigest() for name, data in parts.items()},
-        }
-        with (
-            replacing(path) as draft,
-            ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1) as archive,
-        ):
+        with replacing(path) as draft, ZipFile(draft, "w") as archive:
+            archive.writestr("study.toml", to_toml(self.study, path.parent))
+            with archive.open("runs", "w", force_zip64=True) as part:
+                storage.dump(self.runs, part)
+            sums = {name: checksum(archive.open(name)) for name in archive.namelist()}
+            manifest = {"format": FORMAT, "riskbench": version("riskbench"), "parts": sums}
             archive.writestr("manifest.json", json.dumps(manifest, indent=1))
-            for name, data in parts.items():
-                archive.writestr(name, data)
 
     @classmethod
     def open(cls, path: str | Path) -> Self:
@@ -60,7 +53,9 @@ class Project:
         path = Path(path, "project.riskbench") if Path(path).is_dir() else Path(path)
         parts = _parts(path)
         study = from_toml(parts.pop("study.toml").decode(), path.parent)
-        return cls(study, tuple(storage.loads(data) for data in parts.values()))
+        if "runs" in parts:
+            return cls(study, storage.loads(parts["runs"]))
+        return cls(study, tuple(map(storage.loads, parts.values())))  # Format 1: a part for each.
 
 
 def _parts(path: Path) -> dict[str, bytes]:
@@ -78,7 +73,7 @@ def _parts(path: Path) -> dict[str, bytes]:
         raise damaged from None
     except OSError as error:
         raise UserError(f"{path} cannot be read: {error.strerror}.") from None
-    sums = {name: hashlib.sha256(data).hexdigest() for name, data in parts.items()}
+    sums = {name: checksum(io.BytesIO(data)) for name, data in parts.items()}
     if sums != manifest["parts"] or "study.toml" not in parts:
         raise damaged
     return parts

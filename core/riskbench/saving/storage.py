@@ -8,11 +8,12 @@ such as a scikit-learn estimator, goes through skops.
 import importlib
 import io
 import json
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import fields, is_dataclass
+from functools import cache, partial
 from pathlib import PurePath
-from typing import Any
-from zipfile import ZipFile, ZipInfo
+from typing import IO, Any
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 import numpy as np
 import pandas as pd
@@ -23,22 +24,42 @@ from riskbench.plugins.registry import registry
 
 
 def dumps(value: object) -> bytes:
-    buffer = io.BytesIO()
-    with ZipFile(buffer, "w") as archive:
-        archive.writestr(ZipInfo("value.json"), json.dumps(_encode(value, archive)))
+    dump(value, buffer := io.BytesIO(), compress=False)
     return buffer.getvalue()
+
+
+def dump(value: object, file: IO[bytes], compress: bool = True) -> None:
+    with ZipFile(file, "w", ZIP_DEFLATED if compress else ZIP_STORED, compresslevel=1) as archive:
+        archive.writestr(ZipInfo("value.json"), json.dumps(_encode(value, _Parts(archive))))
 
 
 def loads(data: bytes) -> Any:
     with ZipFile(io.BytesIO(data)) as archive:
         return json.loads(
-            archive.read("value.json"), object_hook=lambda node: _decode(node, archive)
+            archive.read("value.json"), object_hook=partial(_decode, cache(partial(_read, archive)))
         )
 
 
-def _encode(value: Any, archive: ZipFile) -> object:
+class _Parts:
+    """Writes each array or table once, however many runs or models hold it."""
+
+    def __init__(self, archive: ZipFile) -> None:
+        self.archive = archive
+        self.written: dict[int, tuple[object, dict[str, str]]] = {}  # Holding it keeps its id.
+
+    def node(self, value: object) -> dict[str, str]:
+        if id(value) not in self.written:
+            kind, write, dense = _writer(value)
+            name = f"{len(self.written)}.{kind}"
+            with self.archive.open(ZipInfo(name) if dense else name, "w", force_zip64=True) as part:
+                write(part)
+            self.written[id(value)] = value, {kind: name}
+        return self.written[id(value)][1]
+
+
+def _encode(value: Any, parts: _Parts) -> object:
     def each(items: Any) -> list[object]:
-        return [_encode(item, archive) for item in items]
+        return [_encode(item, parts) for item in items]
 
     if isinstance(value, np.generic):
         value = value.item()
@@ -58,33 +79,33 @@ def _encode(value: Any, archive: ZipFile) -> object:
         case Options():
             return {
                 "class": _name(value),
-                "fields": _encode(value.model_dump(mode="json"), archive),
+                "fields": _encode(value.model_dump(mode="json"), parts),
             }
         case _ if is_dataclass(value):
             held = {field.name: getattr(value, field.name) for field in fields(value) if field.init}
-            return {"class": _name(value), "fields": _encode(held, archive)}
-    kind, data = _binary(value)
-    part = f"{len(archive.filelist)}.{kind}"
-    archive.writestr(ZipInfo(part), data)
-    return {kind: part}
+            return {"class": _name(value), "fields": _encode(held, parts)}
+    return parts.node(value)
 
 
-def _binary(value: object) -> tuple[str, bytes]:
+def _writer(value: object) -> tuple[str, Callable[[IO[bytes]], object], bool]:
+    """The kind of a part, how to write it, and whether it is too dense to be worth compressing."""
     match value:
         case bytes():
-            return "bytes", value
+            return "bytes", lambda part: part.write(value), False
         case np.ndarray():
-            buffer = io.BytesIO()
-            np.save(buffer, value, allow_pickle=False)
-            return "npy", buffer.getvalue()
+            return (
+                "npy",
+                lambda part: np.save(part, value, allow_pickle=False),
+                value.dtype == float,
+            )
         case pd.DataFrame():
-            return "parquet", value.to_parquet()
+            return "parquet", value.to_parquet, True
     import skops.io
 
-    return "skops", skops.io.dumps(value)
+    return "skops", lambda part: part.write(skops.io.dumps(value)), False
 
 
-def _decode(node: dict[str, Any], archive: ZipFile) -> object:
+def _decode(read: Callable[[str, str], object], node: dict[str, Any]) -> object:
     match node:
         case {"tuple": items}:
             return tuple(items)
@@ -94,13 +115,19 @@ def _decode(node: dict[str, Any], archive: ZipFile) -> object:
             return np.array(items, dtype=object)
         case {"class": name, "fields": values}:
             return _record(name)(**values)
-        case {"bytes": part}:
-            return archive.read(part)
-        case {"npy": part}:
-            return np.load(io.BytesIO(archive.read(part)), allow_pickle=False)
-        case {"parquet": part}:
-            return pd.read_parquet(io.BytesIO(archive.read(part)))
-    return _estimator(archive.read(node["skops"]))
+    return read(*node.popitem())
+
+
+def _read(archive: ZipFile, kind: str, name: str) -> object:
+    data = archive.read(name)
+    match kind:
+        case "bytes":
+            return data
+        case "npy":
+            return np.load(io.BytesIO(data), allow_pickle=False)
+        case "parquet":
+            return pd.read_parquet(io.BytesIO(data))
+    return _estimator(data)
 
 
 def _estimator(data: bytes) -> object:
