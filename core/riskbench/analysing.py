@@ -55,21 +55,21 @@ def analyse(
         only = [id for id, analysis in analyses.items() if id in listed or not analysis.on_request]
     chosen = [analyses[require(id, analyses, "analysis")] for id in only]
     sections = {a.id: Section(a.id, a.title, a.step, []) for a in chosen}
-    with control.workers.share(subject) as shared:
-        jobs = {a.id: partial(_section, shared, a.id, options_of(a, study)) for a in chosen}
-        outcomes = control.workers.run(
-            jobs,
-            control.cancel,
-            study.limits if study else None,
-            watch=lambda id, *steps: control.progress(Progress(id, analyses[id].title, *steps)),
-        )
-        for done, (id, section) in enumerate(outcomes, 1):
-            if isinstance(section, Failure):
-                note = Note(section.reason, title="This analysis could not run", tone="warning")
-                section = replace(sections[id], blocks=[note], failure=section.reason)
-                control.progress(Progress(id, section.title, 1, 1, section.failure))
-            sections[id] = section
-            control.progress(Progress("analyses", "Analyses", done, len(jobs)))
+    shared = control.workers.lend(subject)
+    jobs = {a.id: partial(_section, shared, a.id, options_of(a, study)) for a in chosen}
+    outcomes = control.workers.run(
+        jobs,
+        control.cancel,
+        study.limits if study else None,
+        watch=lambda id, *steps: control.progress(Progress(id, analyses[id].title, *steps)),
+    )
+    for done, (id, section) in enumerate(outcomes, 1):
+        if isinstance(section, Failure):
+            note = Note(section.reason, title="This analysis could not run", tone="warning")
+            section = replace(sections[id], blocks=[note], failure=section.reason)
+            control.progress(Progress(id, section.title, 1, 1, section.failure))
+        sections[id] = section
+        control.progress(Progress("analyses", "Analyses", done, len(jobs)))
     return {id: section for id, section in sections.items() if section.blocks}
 
 

@@ -4,6 +4,7 @@ import sys
 import textwrap
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING
 
 from rich import box, progress
 from rich.console import Console
@@ -13,9 +14,10 @@ from typer import Exit
 
 import riskbench
 from riskbench.blocks import Table
-from riskbench.formats import show
-from riskbench.runs import Control, Progress, Run
 from riskbench.workers import Workers, default_workers
+
+if TYPE_CHECKING:  # They import pandas, which waits until the workers have been started.
+    from riskbench.runs import Control, Progress, Run
 
 
 def say(words: str) -> None:
@@ -25,7 +27,7 @@ def say(words: str) -> None:
 @contextmanager
 def control(
     workers: int | None = None, scheduler: str | None = None
-) -> Iterator[tuple[Control, dict[str, str]]]:
+) -> Iterator[tuple["Control", dict[str, str]]]:
     """Bars on a terminal; elsewhere a line as each piece of work ends. Failures are kept."""
     console = Console(stderr=True)
     bars = progress.Progress(
@@ -40,7 +42,7 @@ def control(
     tasks: dict[str, progress.TaskID] = {}
     failures: dict[str, str] = {}
 
-    def update(step: Progress) -> None:
+    def update(step: "Progress") -> None:
         if step.failure:
             failures[step.name] = step.failure
         if step.name not in tasks:
@@ -52,9 +54,10 @@ def control(
     with ExitStack() as stack:
         pool = stack.enter_context(Workers(workers)) if workers else default_workers()
         cluster = stack.enter_context(riskbench.Cluster(scheduler)) if scheduler else None
+        (cluster or pool).warm()
         if not bars.disable:
             stack.enter_context(bars)
-        yield Control(pool, update, cluster=cluster), failures
+        yield riskbench.Control(pool, update, cluster=cluster), failures
 
 
 def conclude(failures: Mapping[str, str]) -> None:
@@ -64,7 +67,7 @@ def conclude(failures: Mapping[str, str]) -> None:
         raise Exit(1)
 
 
-def show_run(run: Run) -> None:
+def show_run(run: "Run") -> None:
     for note in run.data.notes:
         say(f"Note: {note}")
     for warning in run.warnings:
@@ -79,6 +82,6 @@ def show_table(table: Table) -> None:
         grid.add_column(Text(str(name)), justify="right" if kind.kind in "fiu" else "left")
     specs = [table.formats.get(name, "") for name in table.frame.columns]
     for row in table.frame.itertuples(index=False):
-        grid.add_row(*map(Text, map(show, row, specs)))
+        grid.add_row(*map(Text, map(riskbench.show, row, specs)))
     # A pipe has no width, and a folded number misleads.
     Console(width=None if sys.stdout.isatty() else 400).print(grid)

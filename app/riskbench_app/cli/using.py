@@ -61,9 +61,9 @@ def report(
     from riskbench_app.cli import terminal
 
     _check_free(out, replace)
-    opened = riskbench.Project.open(project)
-    study = opened.study.with_settings(flags.settings(set))
     with terminal.control() as (control, failures):
+        opened = riskbench.Project.open(project)
+        study = opened.study.with_settings(flags.settings(set))
         riskbench.export(opened.latest(), out, study=study, control=control)
     print(out)
     terminal.conclude(failures)

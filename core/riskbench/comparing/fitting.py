@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+import pandas as pd
 
 from riskbench.arrays import Floats
 from riskbench.contenders import Contender
@@ -18,7 +19,7 @@ from riskbench.rows import Rows, Train
 from riskbench.saving import storage
 from riskbench.splits import Fold
 from riskbench.tasks import Task
-from riskbench.workers.sharing import Shared
+from riskbench.workers.sharing import Shared, release_pages
 
 
 @dataclass(frozen=True)
@@ -51,10 +52,11 @@ def fit_fold(
 ) -> Fit:
     plan, contender = shared.get(), contenders[name]
     book, fold = plan.book, plan.folds[number]
-    schema = book.schema(fold.train, plan.extras)
-    train = book.train(fold.train, schema)
+    index = fold.train if len(fold.test) else None  # The whole book needs no copy.
+    train = book.train(index, schema := book.schema(index, plan.extras))
     if train.groups is None and not np.diff(fold.train).all():
         train = replace(train, groups=fold.train)  # A resampled row must not check its own copy.
+    release_pages()
 
     def reuse(member: str, rows: Train) -> Fitted | None:
         return storage.loads(members[member]) if rows is train and member in members else None
@@ -101,8 +103,8 @@ def checked_rates(fitted: Fitted, rows: Rows, task: Task) -> Floats:
 
 
 def checksum(train: Train) -> int:
-    columns = (train.features[name] for name in train.features)
-    arrays = [c.cat.codes if c.dtype == "category" else c for c in columns]
+    columns = (train.features[name].array for name in train.features)
+    arrays = [c.codes if isinstance(c, pd.Categorical) else c for c in columns]
     value = zlib.crc32(repr(list(train.features)).encode())
     for array in (*arrays, train.rate, train.weight):
         value = zlib.crc32(np.ascontiguousarray(array).data, value)

@@ -106,6 +106,8 @@ class Results(Run):
     def clusters(self) -> Ints:
         """Held-out rows that are not independent share a code: a group, or one row's repeats."""
         groups = self.book.groups
+        if groups is None and np.bincount(self.held_out).max() == 1:
+            return np.arange(len(self.held_out), dtype=np.int32)
         return pd.factorize(self.held_out if groups is None else groups[self.held_out])[0]
 
     def losses(self, entry: Entry) -> Floats:
@@ -155,7 +157,8 @@ class Results(Run):
 
     def train(self) -> Train:
         """The rows that the final models learned from."""
-        return self.book.train(self.trained_on, self.schema)
+        whole = len(self.trained_on) == len(self.book)
+        return self.book.train(None if whole else self.trained_on, self.schema)
 
     def test(self, fold: int) -> Train:
         """The held-out rows of one of the `probes`, shaped for its models."""
@@ -169,11 +172,13 @@ class Results(Run):
     @property
     def predictions(self) -> pd.DataFrame:
         """Each held-out row's expected target, exposure included."""
-        frame = pd.DataFrame({"row": self.book.positions[self.held_out], "fold": self.fold})
-        for entry in self.finishers:
-            rates = entry.predicted
-            frame[entry.name] = rates if entry.ranks_only else self.outcomes.totals(rates)
-        return frame.sort_values("row", kind="stable", ignore_index=True)
+        rows = self.book.positions[self.held_out]
+        order = np.argsort(rows, kind="stable")
+        expected = {
+            e.name: (e.predicted if e.ranks_only else self.outcomes.totals(e.predicted))[order]
+            for e in self.finishers
+        }
+        return pd.DataFrame({"row": rows[order], "fold": self.fold[order]} | expected, copy=False)
 
     def verdict(self) -> str:
         return leaderboard.verdict(self)

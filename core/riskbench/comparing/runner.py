@@ -43,7 +43,7 @@ class _Runner:
         self.blank = _without_entries(study, self.plan, folds)
         self.kept = {*range(len(self.blank.probes)), len(self.plan.folds) - 1}
         self.entries: dict[str, Entry] = {}
-        self.fits: dict[str, dict[int, Fit]] = defaultdict(dict)
+        self.models: dict[str, dict[int, bytes]] = defaultdict(dict)  # By fold, for blends too.
 
     def run(self, previous: Results | None) -> Results:
         earlier = {entry.key: entry for entry in previous.finishers} if previous else {}
@@ -105,26 +105,24 @@ class _Runner:
         outcomes = self.control.fitters.run(
             jobs, self.control.cancel, self.study.limits, lambda job: job[0] in self.entries
         )
+        fits: dict[str, dict[int, Fit]] = defaultdict(dict)
         for (name, number), fit in outcomes:
             if isinstance(fit, Failure):
                 self._fail(name, fit.reason)
                 continue
-            self.fits[name][number] = fit
-            if len(self.fits[name]) < count:
-                self._report(name, len(self.fits[name]))
+            fits[name][number] = fit
+            if fit.model:
+                self.models[name][number] = fit.model
+            if len(fits[name]) < count:
+                self._report(name, len(fits[name]))
             else:
-                self._finish(self._entry(name))
+                self._finish(self._entry(name, [fit for _, fit in sorted(fits.pop(name).items())]))
 
     def _fitted_members(self, contender: Contender, number: int) -> dict[str, bytes]:
-        models = {}
-        for member in contender.members:
-            fit = self.fits[member].get(number)
-            if model := fit.model if fit else self.entries[member].models.get(number):
-                models[member] = model
-        return models
+        held = {name: self.entries[name].models | self.models[name] for name in contender.members}
+        return {name: models[number] for name, models in held.items() if number in models}
 
-    def _entry(self, name: str) -> Entry:
-        fits = [fit for _, fit in sorted(self.fits[name].items())]
+    def _entry(self, name: str, fits: list[Fit]) -> Entry:
         return Entry(
             self.contenders[name],
             key=self._key(name),
@@ -132,7 +130,7 @@ class _Runner:
             seconds=sum(fit.seconds for fit in fits),
             offers=fits[-1].offers,
             training=fits[-1].training,
-            models={number: fits[number].model or b"" for number in sorted(self.kept)},
+            models={number: self.models[name][number] for number in sorted(self.kept)},
         )
 
     def _fail(self, name: str, reason: str) -> None:

@@ -1,17 +1,20 @@
 """What runs inside a worker process, around each job."""
 
+import gc
 import os
 import tempfile
 import threading
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import TypeVar
 
 import psutil
 
 from riskbench.errors import reason
+from riskbench.workers.sharing import release_pages
 
 T = TypeVar("T")
 OUT_OF_MEMORY = 86  # The exit code of a worker that passed its limit.
@@ -26,8 +29,13 @@ class Failure:
 
 def settle_in(folder: Path) -> None:
     tempfile.tempdir = str(folder)  # Whatever a stopped job leaves there is cleared with it.
+    gc.set_threshold(20_000)  # At the usual 700, collecting takes a fifth of the time to import.
     with suppress(OSError):
         os.dup2(2, 1)  # Standard output is the leaderboard's.
+
+
+def warm_up() -> None:
+    import_module("riskbench.comparing.fitting").registry()
 
 
 def attempt(job: Callable[[], T], beacon: Path | None, memory: float) -> T | Failure:
@@ -42,6 +50,8 @@ def attempt(job: Callable[[], T], beacon: Path | None, memory: float) -> T | Fai
     finally:
         ended.set()
         guard.join()
+        gc.collect(1)
+        release_pages()
 
 
 def _guard_memory(limit: float, ended: threading.Event) -> None:

@@ -6,11 +6,12 @@ import shutil
 import sys
 import tempfile
 import threading
+import weakref
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 from contextlib import contextmanager, suppress
 from functools import cache
-from importlib import import_module
 from pathlib import Path
 from typing import Any, Self, TypeVar
 from uuid import uuid4
@@ -22,7 +23,14 @@ from pydantic import Field
 from riskbench import janitor
 from riskbench.errors import death, reason
 from riskbench.options import Options
-from riskbench.workers.inside import OUT_OF_MEMORY, Failure, attempt, reported_progress, settle_in
+from riskbench.workers.inside import (
+    OUT_OF_MEMORY,
+    Failure,
+    attempt,
+    reported_progress,
+    settle_in,
+    warm_up,
+)
 from riskbench.workers.process import WorkerContext
 from riskbench.workers.sharing import Shared
 
@@ -60,6 +68,7 @@ class Workers:
     def __init__(self, count: int | None = None) -> None:
         self.count = count or CORES
         self.folder = Path(tempfile.mkdtemp(prefix="riskbench-"))
+        self._loans: deque[tuple[weakref.ref[Any], Shared[Any]]] = deque(maxlen=2)
         self._pool: pebble.ProcessPool | None = None
         self._lock, self._closed = threading.Lock(), False
         janitor.watch(self.folder)
@@ -89,7 +98,7 @@ class Workers:
         """Start the processes now, so that their imports overlap with reading the data."""
         if not self._pool:
             for _ in range(self.count):
-                self._submit(import_module, None, "riskbench.comparing.fitting")
+                self._submit(warm_up, None)
 
     def threads(self, jobs: int) -> int:
         """How many threads each of `jobs` simultaneous jobs may use."""
@@ -102,8 +111,18 @@ class Workers:
         try:
             yield shared
         finally:
-            with suppress(OSError):  # Windows keeps a mapped file until its workers end.
-                (self.folder / shared.name).unlink()
+            _remove(self.folder / shared.name)
+
+    def lend(self, value: T) -> Shared[T]:
+        """As `share`, for a value that is asked about again: the latest two are not rewritten."""
+        for held, shared in list(self._loans):
+            if held() is value:
+                return shared
+        shared = Shared.write(value, self.folder)
+        for owner in (value, shared):
+            weakref.finalize(owner, _remove, self.folder / shared.name)
+        self._loans.append((weakref.ref(value), shared))
+        return shared
 
     def run(
         self,
@@ -161,6 +180,11 @@ class Workers:
 def default_workers() -> Workers:
     """One pool for the whole program, so that only the first call waits for it to start."""
     return Workers()
+
+
+def _remove(path: Path) -> None:
+    with suppress(OSError):  # Windows keeps a mapped file until its workers end.
+        path.unlink()
 
 
 def _outcome(future: "Future[T]", limits: Limits) -> T | Failure:

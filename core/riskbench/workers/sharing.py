@@ -2,15 +2,18 @@
 
 import mmap
 import pickle
+import sys
 import tempfile
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Generic, TypeVar, cast
 from uuid import uuid4
+from weakref import WeakSet
 
 T = TypeVar("T", covariant=True)
 ALIGNMENT = 64
+_mappings = WeakSet[mmap.mmap]()
 
 
 @dataclass(frozen=True)
@@ -36,9 +39,17 @@ class Shared(Generic[T]):
         return cast(T, _load(self))
 
 
+def release_pages() -> None:
+    """Hand back the memory behind every mapped file. What is read again comes back by itself."""
+    if sys.platform != "win32":  # Windows does this unasked.
+        for mapping in _mappings:
+            mapping.madvise(mmap.MADV_DONTNEED)
+
+
 @lru_cache(maxsize=2)
 def _load(shared: Shared[Any]) -> object:
     with Path(tempfile.gettempdir(), shared.name).open("rb") as file:
-        view = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+        view = memoryview(mapping := mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+    _mappings.add(mapping)
     head, *buffers = (view[start:end] for start, end in shared.spans)
     return pickle.loads(head, buffers=buffers)
