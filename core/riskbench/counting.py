@@ -40,6 +40,10 @@ def _runs(count: int, length: int) -> Iterator[slice]:
     return (slice(start, start + length) for start in range(0, count, length))
 
 
+def factor_of(column: "pd.Series[Any]") -> pd.Categorical:
+    return column.array if isinstance(column.array, pd.Categorical) else pd.Categorical(column)
+
+
 def coded(column: "pd.Series[Any]") -> tuple[Ints, "pd.Index[Any]"]:
     """Each row's place among the sorted values that occur, or -1 for a blank."""
     if isinstance(column.array, pd.Categorical) and level_rows(column).all():
@@ -55,7 +59,7 @@ def coded(column: "pd.Series[Any]") -> tuple[Ints, "pd.Index[Any]"]:
 
 def level_rows(column: "pd.Series[Any]") -> Ints:
     """The rows in each level of a factor, of which some may have none."""
-    factor = column.array if isinstance(column.array, pd.Categorical) else pd.Categorical(column)
+    factor = factor_of(column)
     return summed(factor.codes, len(factor.categories))
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from riskbench.arrays import Bools, Floats, Ints
-from riskbench.counting import looked_up, narrow
+from riskbench.counting import factor_of, looked_up, narrow
 from riskbench.errors import listed
 from riskbench.rows import Rows
 from riskbench.tasks import Task
@@ -116,7 +116,7 @@ def as_numbers(column: "pd.Series[Any]") -> Floats:
 
 def _labels(column: "pd.Series[Any]") -> tuple[Ints, list[str]]:
     """Codes into labels, of which the last stands for a blank."""
-    factor = column.array if isinstance(column.array, pd.Categorical) else pd.Categorical(column)
+    factor = factor_of(column)
     return factor.codes, [*map(str, factor.categories.tolist()), MISSING]
 
 

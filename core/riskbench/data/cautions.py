@@ -7,6 +7,7 @@ import pandas as pd
 
 from riskbench.blocks import Action
 from riskbench.counting import distinct, duplicates, is_whole, level_rows
+from riskbench.data.cells import each
 from riskbench.data.dataset import Dataset
 from riskbench.data.features import Screened
 from riskbench.data.names import CODE, IDENTIFIER, POLICY, suggests
@@ -124,20 +125,17 @@ def _outcomes(dataset: Dataset, task: Task, roles: Roles) -> Iterator[Caution]:
 
 
 def _features(frame: pd.DataFrame, features: Sequence[str]) -> Iterator[Caution]:
-    many, thin, blank, coded = [], [], [], []
-    for name in features:
-        column = frame[name]
-        if column.dtype.kind == "O":
-            rows = level_rows(column)
-            rows = rows[rows > 0]
-            if len(rows) > MANY_LEVELS:
-                many.append(f"{name} ({len(rows):,})")
-            elif few := int((rows < THIN_ROWS).sum()):
-                thin.append(f"{name} ({few} of {len(rows)})")
-        elif column.dtype.kind == "f" and is_code(column):
-            coded.append(name)
-        if (share := np.count_nonzero(column.isna()) / len(column)) > 0.2:
-            blank.append(f"{name} ({share:.0%})")
+    factors = [name for name in features if frame[name].dtype.kind == "O"]
+    many, thin = [], []
+    for name, rows in zip(factors, each(level_rows, [frame[n] for n in factors]), strict=True):
+        levels = np.count_nonzero(rows)
+        if levels > MANY_LEVELS:
+            many.append(f"{name} ({levels:,})")
+        elif few := np.count_nonzero(rows[rows < THIN_ROWS]):
+            thin.append(f"{name} ({few} of {levels})")
+    shares = {name: np.count_nonzero(pd.isna(frame[name].array)) / len(frame) for name in features}
+    blank = [f"{name} ({share:.0%})" for name, share in shares.items() if share > 0.2]
+    coded = [name for name in features if frame[name].dtype.kind == "f" and is_code(frame[name])]
     if many:
         yield f"Factors with very many levels, which may be better grouped: {listed(many)}.", []
     if thin:

@@ -20,7 +20,8 @@ from riskbench.errors import UserError
 
 SAMPLE, FEW = 5000, 12
 T = TypeVar("T")
-Texts = Any  # An Arrow array of strings.
+Texts = Any  # An Arrow array of large strings.
+Packed = tuple[Ints | None, Texts]  # Codes into distinct texts or, if few repeat, just the texts.
 LETTER = "[a-zà-öø-ž]"  # Far quicker to compile than the class of all letters.
 
 
@@ -38,10 +39,14 @@ def parts(texts: Texts, pattern: str) -> dict[str, Texts]:
     return {f.name: part.fill_null("") for f, part in zip(found.type, found.flatten(), strict=True)}
 
 
-def each(work: Callable[[Any], T], columns: Iterable[Any]) -> list[T]:
-    """Do the same to several columns at once. Arrow and NumPy let other threads run."""
+def each(
+    work: Callable[[Any], T], items: Iterable[Any], size: Callable[[Any], int] = lambda _: 0
+) -> list[T]:
+    """Do the same to several at once, the largest first. Arrow and NumPy let other threads run."""
+    queue = sorted(enumerate(items), key=lambda entry: -size(entry[1]))
     with ThreadPoolExecutor(min(pa.cpu_count(), 8)) as pool:
-        return list(pool.map(work, columns))
+        jobs = {place: pool.submit(work, item) for place, item in queue}
+    return [jobs[place].result() for place in range(len(jobs))]
 
 
 def folded(name: str) -> str:
@@ -59,26 +64,25 @@ class Cells:
 
     @classmethod
     def of_texts(cls, column: Texts) -> Self:
-        column = column.fill_null("")
+        column = _whole(column.fill_null("") if column.null_count else column)
         if len(column) > 20 * SAMPLE and _varied(column):
             codes, texts = np.arange(len(column), dtype=np.int32), column  # Hardly any repeat.
         else:
-            encoded = _encoded(column)
-            codes, texts = encoded.indices.to_numpy(), encoded.dictionary
-        texts = _whole(pc.utf8_trim_whitespace(texts).cast(pa.large_string()))
-        return cls(codes, texts, np.broadcast_to(np.nan, len(texts)))
+            codes, texts = _encoded(column)
+        return cls(codes, _trimmed(texts), np.broadcast_to(np.nan, len(texts)))
 
     @classmethod
-    def of_pieces(cls, pieces: Sequence[Any]) -> Self:
-        """From runs of rows, each as `packed` gave it."""
-        texts = [getattr(piece, "dictionary", piece) for piece in pieces]
-        cells = cls.of_texts(pa.chunked_array(texts))
-        runs = np.split(cells.codes, np.cumsum([len(run) for run in texts])[:-1])
-        codes = [
-            pa.array(run).take(piece.indices) if hasattr(piece, "indices") else pa.array(run)
-            for run, piece in zip(runs, pieces, strict=True)
+    def of_runs(cls, runs: Sequence["Packed"]) -> Self:
+        """From consecutive runs of rows."""
+        cells = cls.of_texts(pa.concat_arrays([texts for _, texts in runs]))
+        if all(codes is None for codes, _ in runs):
+            return cells
+        places = np.split(cells.codes, np.cumsum([len(texts) for _, texts in runs])[:-1])
+        rows = [
+            place if codes is None else place.take(codes)
+            for place, (codes, _) in zip(places, runs, strict=True)
         ]
-        return replace(cells, codes=pa.concat_arrays(codes).to_numpy())
+        return replace(cells, codes=np.concatenate(rows))
 
     @classmethod
     def of_values(cls, values: Sequence[object]) -> Self:
@@ -112,7 +116,16 @@ class Cells:
     @cached_property
     def written(self) -> Bools:
         """Which texts are not empty."""
-        return np.asarray(pc.binary_length(self.texts).to_numpy() > 0)
+        bounds = _bounds(self.texts)
+        return bounds[1:] > bounds[:-1]
+
+    def among(self, words: Sequence[str]) -> Bools:
+        """Which texts are one of `words`, in any letter case."""
+        known = pa.array([word.lower() for word in words], pa.large_string())
+        found = np.diff(_bounds(self.texts)) <= max(len(word.encode()) for word in words)
+        short = pc.utf8_lower(self.texts.take(np.flatnonzero(found)))  # Few, in a long column.
+        found[found] = pc.is_in(short, known).to_numpy(zero_copy_only=False)
+        return found
 
     @property
     def filled(self) -> Bools:
@@ -149,21 +162,38 @@ class Cells:
         return list(self.texts.take(self.codes).to_pylist())
 
 
-def packed(texts: Texts) -> Any:
-    """A run of a column in little memory: as codes into its distinct texts, if they repeat."""
+def packed(texts: Texts) -> Packed:
+    """A run of a column in little memory."""
     head = texts[:500]
-    return _encoded(texts) if len(head.unique()) < len(head) * 0.8 else texts
+    return _encoded(texts) if len(head.unique()) < 0.8 * len(head) else (None, texts)
 
 
-def _encoded(texts: Texts) -> Any:
-    encoded = _whole(pc.dictionary_encode(texts))
-    kind = pa.from_numpy_dtype(np.min_scalar_type(-1 - len(encoded.dictionary)))
-    return encoded.cast(pa.dictionary(kind, texts.type), safe=False)
+def raw_bytes(texts: Texts) -> NDArray[np.uint8]:
+    """The texts end to end, where one glance can rule a character out."""
+    bounds = _bounds(texts)
+    return np.frombuffer(texts.buffers()[2] or b"", np.uint8)[bounds[0] : bounds[-1]]
+
+
+def _bounds(texts: Texts) -> Ints:
+    """Where each text starts among the bytes, and where the last ends."""
+    assert texts.type == pa.large_string()
+    return np.frombuffer(texts.buffers()[1], np.int64, len(texts) + 1, 8 * texts.offset)
+
+
+def _encoded(texts: Texts) -> tuple[Ints, Texts]:
+    encoded = texts.dictionary_encode()
+    distinct = encoded.dictionary
+    return encoded.indices.to_numpy().astype(np.min_scalar_type(-1 - len(distinct))), distinct
+
+
+def _trimmed(texts: Texts) -> Texts:
+    raw = raw_bytes(texts).view(np.int8)  # Bytes beyond ASCII come out negative.
+    return pc.utf8_trim_whitespace(texts) if raw.min(initial=127) <= ord(" ") else texts
 
 
 def _varied(column: Texts) -> bool:
     starts = np.random.default_rng(0).choice(len(column) // 100, SAMPLE // 100, replace=False)
-    sample = pa.chunked_array([_whole(column.slice(100 * start, 100)) for start in starts])
+    sample = column.take((100 * starts[:, None] + np.arange(100)).ravel())
     return len(sample.unique()) > 0.98 * SAMPLE
 
 

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from riskbench.arrays import Bools, Ints
@@ -46,44 +45,37 @@ def type_columns(
     lines: Ints,
     separator: str = "",
 ) -> Typed:
-
     def judged(name: str) -> tuple[Bools, Readings | Dates | None]:
         cells = columns[name]
-        blank = _among(cells, (*MISSING, *source.blanks))
+        blank = cells.among((*MISSING, *source.blanks))
         kind = types.get(name) or ("date" if _counts_days(name, cells, blank) else None)
         return blank, _reading(cells, blank, kind)
 
-    found = dict(zip(columns, each(judged, columns), strict=True))
-    typed = Typed()
-    distinct = {}
-    for name, cells in columns.items():
-        blank, reading = found[name]
+    def finished(name: str) -> Typed:
+        cells, (blank, reading), notes = columns[name], found[name], list[str]()
         if reading is None:
-            typed.columns[name] = _levels(name, cells, types.get(name), source, typed.notes)
-            continue
+            return Typed({name: _levels(name, cells, types.get(name), source, notes)}, {}, notes)
         key = "dates" if isinstance(reading, Dates) else "decimal"
         mark = getattr(source, key) or reading.mark
         if not mark and reading.differ.any():
             proved = {other.mark for _, other in found.values() if other and other.mark}
             mark = _settled(name, cells, reading, key, proved, lines, separator)
         values = reading.under(mark)
-        distinct[name] = values.astype("M8[s]") if key == "dates" else values
+        strays = {}
         if (stray := pd.isna(values) & ~blank).any():
-            typed.strays[name] = _categorical(cells, pc.if_else(stray, cells.texts, None))
+            strays[name] = _categorical(cells, pc.if_else(stray, cells.texts, None))
         if isinstance(reading, Readings) and reading.unit:
-            typed.notes.append(f'{name} was read as numbers, without its unit "{reading.unit}".')
-    spread = each(lambda name: columns[name].spread(distinct[name]), distinct)
-    typed.columns |= dict(zip(distinct, spread, strict=True))
+            notes.append(f'{name} was read as numbers, without its unit "{reading.unit}".')
+        values = values.astype("M8[s]") if key == "dates" else values
+        return Typed({name: cells.spread(values)}, strays, notes)
+
+    judgements = each(judged, columns, size=lambda name: len(columns[name].texts))
+    found, typed = dict(zip(columns, judgements, strict=True)), Typed()
+    for one in each(finished, columns):
+        typed.columns |= one.columns
+        typed.strays |= one.strays
+        typed.notes += one.notes
     return typed
-
-
-def _among(cells: Cells, words: tuple[str, ...]) -> Bools:
-    known = pa.array([word.lower() for word in words], pa.large_string())
-    # Most texts of a long column are longer than any such word.
-    found = pc.binary_length(cells.texts).to_numpy() <= max(len(word.encode()) for word in words)
-    short = pc.utf8_lower(cells.texts.filter(found))
-    found[found] = pc.is_in(short, known).to_numpy(zero_copy_only=False)
-    return np.asarray(found)
 
 
 def _counts_days(name: str, cells: Cells, blank: Bools) -> bool:
@@ -111,9 +103,9 @@ def _reading(cells: Cells, blank: Bools, kind: ColumnType | None) -> Readings | 
         return None
     if read_numbers(probe).either.mean() > 0.3:
         numbers = read_numbers(cells, blank)
-        others = cells.texts.filter(~numbers.either & ~blank)
-        banded = len(known) < 200 and matches(others, BAND).any()
-        if _mostly(cells, numbers.either, blank) and not banded and not _coded(cells, numbers):
+        read = numbers.either
+        banded = len(known) < 200 and matches(cells.texts.filter(~read & ~blank), BAND).any()
+        if _mostly(cells, read, blank) and not banded and not _coded(cells, numbers):
             return numbers
     if read_dates(probe.texts).either.mean() > 0.3:
         dates = read_dates(cells.texts)
@@ -129,8 +121,9 @@ def _mostly(cells: Cells, read: Bools, blank: Bools) -> bool:
 
 
 def _coded(cells: Cells, numbers: Readings) -> bool:
-    suspect = pc.or_(pc.starts_with(cells.texts, "0"), np.abs(numbers.point) >= 1e15)
-    return bool(matches(cells.texts.filter(pc.and_(suspect, np.isnan(cells.exact))), CODE).any())
+    zero_led = pc.starts_with(cells.texts, "0").to_numpy(zero_copy_only=False)
+    suspects = np.flatnonzero(zero_led | (numbers.point >= 1e15))
+    return bool(matches(cells.texts.take(suspects[np.isnan(cells.exact[suspects])]), CODE).any())
 
 
 def _settled(
@@ -166,10 +159,12 @@ def _settled(
 def _levels(
     name: str, cells: Cells, kind: ColumnType | None, source: Source, notes: list[str]
 ) -> Any:
-    texts = pc.if_else(_among(cells, ("", *source.blanks)), None, cells.texts)
+    blank = cells.among(("", *source.blanks)) if source.blanks else ~cells.written
+    texts = pc.if_else(blank, None, cells.texts) if blank.any() else cells.texts
     distinct = len(texts) - texts.null_count
     if kind == "identifier" or (not kind and distinct > max(FEW_LEVELS, len(cells.codes) / 2)):
-        return pd.array(texts.take(cells.codes), dtype="str")
+        in_order = len(texts) == len(cells.codes) and (np.diff(cells.codes) == 1).all()
+        return pd.array(texts if in_order else texts.take(cells.codes), dtype="str")
     texts = pc.replace_substring_regex(pc.utf8_normalize(texts, "NFC"), r"[\s\pZ]+", " ")
     keys = pc.utf8_lower(texts)
     if not source.match_case and len(keys.unique()) < len(texts.unique()):

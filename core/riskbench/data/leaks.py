@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from riskbench.arrays import Bools, Floats
-from riskbench.counting import level_rows
+from riskbench.counting import factor_of, summed
 from riskbench.data.cells import each
 from riskbench.data.dataset import numeric_columns
 from riskbench.data.names import AMOUNT, COUNT, sounds_like_outcome, suggests, words
@@ -50,11 +51,12 @@ class Claims:
 
     def shown_by(self, column: "pd.Series[Any]", named: bool) -> bool:
         """Whether a column rests at one value, or blank, and leaves it just where claims are."""
-        resting = column.iloc[self.quiet].value_counts(dropna=False, normalize=True)
-        if resting.iloc[0] < 0.5:
+        values = _comparable(column)
+        kinds, rows = np.unique(values[self.quiet], return_counts=True)
+        rest, resting = kinds[rows.argmax()], rows.max() / len(self.quiet)
+        if resting < 0.5:
             return self._splits(column)
-        rest = resting.index[0]
-        moved = (column.notna() if pd.isna(rest) else column != rest).to_numpy()
+        moved = values != rest if rest == rest else values == values  # A blank equals nothing.
         hits = moved & self.claimed
         if not (count := np.count_nonzero(hits)):
             return False
@@ -66,9 +68,9 @@ class Claims:
         ):
             return True  # Even in a book too small to rule chance out.
         errors = (1 - precision) / (1 - self.claimed.mean())  # 1 for an unrelated column.
-        if named and resting.iloc[0] > 0.7 and (errors < 0.05 or recall > 0.95):
+        if named and resting > 0.7 and (errors < 0.05 or recall > 0.95):
             return True
-        if not (errors < 0.005 or (precision > 0.7 and recall > 0.97 and resting.iloc[0] > 0.95)):
+        if not (errors < 0.005 or (precision > 0.7 and recall > 0.97 and resting > 0.95)):
             return False
         # Large exposures have claims anyway, and a few rows can agree by chance.
         luck = np.log(-np.expm1(-self.frequency * self.exposure[hits]) + 1e-300).sum()
@@ -79,10 +81,14 @@ class Claims:
         """Whether a factor's levels part the rows with claims from those without."""
         if column.dtype != "category" or len(column.cat.categories) > len(column) / 20:
             return False
-        claimed = column.take(self.rows)
-        rows, claims = (np.append(level_rows(c), len(c) - c.count()) for c in (column, claimed))
+        codes, size = factor_of(column).codes + np.int32(1), len(column.cat.categories) + 1
+        rows, claims = summed(codes, size), summed(codes[self.rows], size)
         fewer = min(claims.sum(), len(column) - claims.sum())
         return bool(fewer >= 20 and np.minimum(claims, rows - claims).sum() <= 0.01 * fewer)
+
+
+def _comparable(column: "pd.Series[Any]") -> NDArray[Any]:
+    return column.to_numpy() if column.dtype.kind in "fM" else factor_of(column).codes
 
 
 def _spread(rows: Any) -> Any:
@@ -117,7 +123,7 @@ def _copies(frame: pd.DataFrame, names: list[str], task: Task, roles: Roles) -> 
 
 def _differences(frame: pd.DataFrame, names: list[str], target: str) -> Iterator[tuple[str, str]]:
     """A column such as a result, which is another column less the target."""
-    rows = np.flatnonzero(frame[target] != 0)[:100]
+    rows = np.flatnonzero(frame[target].to_numpy() != 0)[:100]
     numeric = [name for name in numeric_columns(frame) if name != target]
     if len(rows) < 10 or len(numeric) > 500:
         return

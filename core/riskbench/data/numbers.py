@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from riskbench.arrays import Bools, Floats
-from riskbench.data.cells import LETTER, Cells, Texts, matches, parts
+from riskbench.data.cells import LETTER, Cells, Texts, matches, parts, raw_bytes
 
 CURRENCY = (
     r"(?:US|AU?|CA?|NZ|HK|S|R)?[$¢£¥₠-₿]|USD|EUR|GBP|CHF|JPY|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|ZAR"
@@ -45,7 +45,7 @@ class Readings:
     @property
     def mark(self) -> str:
         """The decimal mark that these texts prove, if they do."""
-        lead = int(np.isnan(self.comma).sum()) - int(np.isnan(self.point).sum())
+        lead = np.count_nonzero(np.isnan(self.comma)) - np.count_nonzero(np.isnan(self.point))
         return "point" if lead > 0 else "comma" if lead < 0 else self.implied
 
     def under(self, mark: str) -> Floats:
@@ -54,16 +54,21 @@ class Readings:
 
 def read_numbers(cells: Cells, blank: Bools | None = None) -> Readings:
     """`blank` marks the texts that stand for no value, where the cells make up one column."""
-    texts = cells.texts if blank is None else pc.if_else(blank, None, cells.texts)
-    stored = ~np.isnan(cells.exact)
-    readings = _plain(texts) if not stored.any() else None
-    readings = readings or _dressed(pc.if_else(stored, "", texts.fill_null("")))
-    point, comma = (np.where(stored, cells.exact, v) for v in (readings.point, readings.comma))
+    texts = (
+        pc.if_else(blank, None, cells.texts) if blank is not None and blank.any() else cells.texts
+    )
+    if np.isnan(cells.exact).all():
+        readings = _plain(texts) or _dressed(texts.fill_null(""))
+    else:
+        stored = ~np.isnan(cells.exact)
+        readings = _dressed(pc.if_else(stored, "", texts.fill_null("")))
+        readings.point[stored] = readings.comma[stored] = cells.exact[stored]
+    point, comma = readings.point, readings.comma
     point[np.isinf(point)] = comma[np.isinf(comma)] = np.nan
     if blank is not None and readings.percent is not None and readings.percent.any():
         odd = _off_scale(np.fmin(point, comma), readings.percent)
         point[odd] = comma[odd] = np.nan
-    return Readings(point, comma, readings.implied, readings.unit)
+    return readings
 
 
 def _off_scale(values: Floats, percent: Bools) -> Bools:
@@ -73,7 +78,7 @@ def _off_scale(values: Floats, percent: Bools) -> Bools:
 
 
 def _floats(texts: Texts) -> Floats:
-    return np.asarray(texts.cast(pa.float64()).to_numpy(zero_copy_only=False))
+    return np.asarray(texts.cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True))
 
 
 def _plain(texts: Texts) -> Readings | None:
@@ -82,13 +87,20 @@ def _plain(texts: Texts) -> Readings | None:
         values = _floats(texts)
     except pa.ArrowInvalid:
         return None
-    pointed = pc.match_substring(texts, ".").fill_null(False)
-    if (
-        matches(texts.filter(pointed)[:1000], r"[-+]?[1-9]\d{0,2}\.\d{3}").all()
-        and pointed.true_count
-    ):
+    pointed = _pointed(texts, values)
+    first = texts.take(np.flatnonzero(pointed)[:1000])
+    if len(first) and matches(first, r"[-+]?[1-9]\d{0,2}\.\d{3}").all():
         return None
-    return Readings(values, np.where(pointed.to_numpy(zero_copy_only=False), np.nan, values))
+    return Readings(values, np.where(pointed, np.nan, values))
+
+
+def _pointed(texts: Texts, values: Floats) -> Bools:
+    """Which plain numbers are written with a point. Barring exponents, every fraction is."""
+    exponents = raw_bytes(texts).max(initial=0) > ord("9")
+    pointed = (np.floor(values) < values) & (not exponents)
+    found = pc.match_substring(texts.filter(~pointed), ".").fill_null(False)
+    pointed[~pointed] = found.to_numpy(zero_copy_only=False)
+    return np.asarray(pointed)
 
 
 def _dressed(texts: Texts) -> Readings:

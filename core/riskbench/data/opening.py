@@ -114,7 +114,9 @@ class Opened:
         data = self.data
         with ThreadPoolExecutor(1) as pool:  # Hashing need not wait for parsing.
             pool.submit(lambda: self.digest)
-            return split(self._as_utf8(data), self.source.separator)
+            grid = split(self._as_utf8(data), self.source.separator)
+        del vars(self)["data"]  # The columns need its room.
+        return grid
 
     def first_lines(self, most: int) -> Grid:
         """The whole lines among the first bytes of delimited text."""

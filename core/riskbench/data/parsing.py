@@ -18,23 +18,24 @@ from pyarrow import csv as arrow_csv
 
 from riskbench.arrays import Ints
 from riskbench.data import limits
-from riskbench.data.cells import Cells, Grid, Texts, each, packed
+from riskbench.data.cells import Cells, Grid, Packed, Texts, each, packed, raw_bytes
 from riskbench.errors import UserError
 
 PIECE = 1 << 17  # Bytes for each column.
+EMPTY = pa.scalar("", pa.large_string())
 MISSES = 8  # Cuts running that may fall within quotes.
 
 
 @dataclass(frozen=True)
 class Piece:
-    columns: list[Any]
+    columns: list[Packed]
     widths: Ints  # The cells on each row.
     breaks: Ints | None  # The line breaks within each row's cells, if there are any.
 
-    def column(self, number: int) -> Any:
+    def column(self, number: int) -> Packed:
         if number < len(self.columns):
             return self.columns[number]
-        return packed(pa.repeat("", len(self.widths)))
+        return packed(pa.repeat(EMPTY, len(self.widths)))
 
 
 @dataclass
@@ -53,8 +54,9 @@ def parsed(data: bytes, separator: str, width: int) -> Grid:
     except OpenQuoteError as error:
         where = f"on line {error.line} is" if error.line else "is opened and"
         raise UserError(f"A quotation mark {where} never closed. Correct the file.") from None
-    numbers = range(max(len(piece.columns) for piece in pieces))
-    columns = each(lambda n: Cells.of_pieces([piece.column(n) for piece in pieces]), numbers)
+    count = max(len(piece.columns) for piece in pieces)
+    runs = [[piece.column(number) for piece in pieces] for number in range(count)]
+    columns = each(Cells.of_runs, runs, size=lambda column: sum(len(texts) for _, texts in column))
     widths = np.concatenate([piece.widths for piece in pieces])
     return Grid(columns, _lines(pieces), separator=separator, widths=widths)
 
@@ -127,7 +129,7 @@ def _rows(data: bytes, separator: str, width: int) -> tuple[list[Texts], dict[in
                 invalid_row_handler=keep,
             ),
             arrow_csv.ConvertOptions(
-                check_utf8=False, column_types=dict.fromkeys(names, pa.string())
+                check_utf8=False, column_types=dict.fromkeys(names, pa.large_string())
             ),
         )  # fmt: skip
         rows = {row: next(csv.reader(io.StringIO(odd[row]), delimiter=separator)) for row in odd}
@@ -143,14 +145,14 @@ def _merged(columns: list[Texts], odd: dict[int, list[str]], count: int) -> list
     order = np.where(is_odd, regular + np.cumsum(is_odd), np.cumsum(~is_odd)) - 1
     merged = []
     for number in range(max(len(columns), *map(len, odd.values()))):
-        held = columns[number] if number < len(columns) else pa.repeat("", regular)
+        held = columns[number] if number < len(columns) else pa.repeat(EMPTY, regular)
         extra = [cells[number] if number < len(cells) else "" for cells in odd.values()]
-        merged.append(pa.concat_arrays([held, pa.array(extra, pa.string())]).take(order))
+        merged.append(pa.concat_arrays([held, pa.array(extra, pa.large_string())]).take(order))
     return merged
 
 
 def _breaks(columns: list[Texts]) -> Ints | None:
-    broken = [column for column in columns if b"\n" in bytes(column.buffers()[2] or b"")]
+    broken = [column for column in columns if ord("\n") in raw_bytes(column)]
     counts = [pc.count_substring(column, "\n").to_numpy() for column in broken]
     return np.sum(counts, axis=0) if counts else None
 

@@ -9,6 +9,7 @@ import pandas as pd
 
 from riskbench.arrays import Floats, Ints
 from riskbench.counting import distinct
+from riskbench.data.cells import each
 from riskbench.data.dataset import Dataset, numeric_columns
 from riskbench.data.table import TOTAL, line_list
 
@@ -59,13 +60,9 @@ def _marked(frame: pd.DataFrame) -> Iterator[Ints]:
 def _total(frame: pd.DataFrame) -> Ints:
     """The row that sums all the others. One column's word is enough only on a marked last row."""
     numeric = numeric_columns(frame)
-    last, sums = len(frame) - 1, Counter[int]()
-    for name in numeric if len(frame) > 3 else ():
-        column = _zero_for_blank(frame[name])
-        half = column.sum() / 2
-        for row in {int(column.argmax()), last}:
-            halves = column[row] and np.isclose(half, column[row], rtol=1e-4)
-            sums[row] += bool(halves and distinct(frame[name]) > 2)
+    last = len(frame) - 1
+    halves = each(lambda name: _halves(frame[name]), numeric if len(frame) > 3 else ())
+    sums = Counter(row for rows in halves for row in rows)
     for row, count in sums.most_common(1):
         held = frame.iloc[row]
         labelled = any(re.fullmatch(TOTAL, str(value), re.IGNORECASE) for value in held)
@@ -74,6 +71,14 @@ def _total(frame: pd.DataFrame) -> Ints:
         if count >= max(least, sum(abs(held[name]) > 0 for name in numeric) / 2):
             return np.array([row])
     return np.zeros(0, dtype=int)
+
+
+def _halves(column: "pd.Series[float]") -> list[int]:
+    """Its largest and its last row, if they equal the sum of the others."""
+    values = _zero_for_blank(column)
+    half, rows = values.sum() / 2, sorted({int(np.argmax(values == values.max())), len(values) - 1})
+    rows = [row for row in rows if values[row] and np.isclose(half, values[row], rtol=1e-4)]
+    return rows if rows and distinct(column) > 2 else []
 
 
 def _zero_for_blank(column: "pd.Series[float]") -> Floats:
