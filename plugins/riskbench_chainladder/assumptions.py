@@ -3,6 +3,7 @@
 from math import comb
 
 import numpy as np
+import pandas as pd
 
 from riskbench import Bools, Exhibit, Floats, Ints, Pattern
 
@@ -25,8 +26,10 @@ def assumption_tests(pattern: Pattern, calendar: Ints) -> Exhibit:
 
 def _centred_ranks(ratios: Floats, usable: Bools) -> Floats:
     """Ranks within each age, less their mean. Ties share a rank."""
-    signs = np.sign(ratios[:, :, None] - ratios[:, None]) * usable[:, None]
-    return np.asarray(signs.sum(axis=2) * usable / 2)
+    by_origin = np.moveaxis(np.where(usable, ratios, np.nan), 1, 0)
+    ranks = pd.DataFrame(by_origin.reshape(len(by_origin), -1)).rank()
+    centred = (ranks - ranks.mean()).fillna(0).to_numpy()
+    return np.moveaxis(centred.reshape(by_origin.shape), 0, 1)
 
 
 def _correlation(ratios: Floats, usable: Bools) -> Floats:

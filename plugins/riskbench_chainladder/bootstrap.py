@@ -113,30 +113,48 @@ class _Fit:
         return cls(expected, pool, dispersion, age, pattern.used[at], pattern.factors[at])
 
     def simulate(self, draws: int, rng: np.random.Generator) -> tuple[Floats, Floats]:
-        """Each cell's standard error, and the total reserve of each draw."""
-        origins, ages = self.expected.shape
-        level, paid = np.zeros((2, origins, draws))
-        se, fitted = np.zeros((origins, ages)), np.cumsum(self.expected, axis=1)
-        for age in range(ages):
-            past, future = np.flatnonzero(self.age >= age), np.flatnonzero(self.age < age)
-            mean = self.expected[past, age, None]
-            noise = self.pool[rng.integers(len(self.pool), size=(len(past), draws))]
-            pseudo = mean + np.sqrt(np.abs(mean)) * noise
-            if len(future):
-                used = self.used[past, age - 1]
+        """Each cell's standard error, and the total reserve of each draw.
+
+        Process error is gamma with one scale, so it is added last: to a cell as its variance,
+        dispersion × Σ |payment|, and to a total as one draw for the payments of each sign.
+        """
+        # With the oldest first, the origins that have reached an age are a slice.
+        order = np.argsort(-self.age, kind="stable")
+        expected, used = self.expected[order], self.used[order].astype(float)
+        bases = (expected.cumsum(axis=1)[:, :-1] * used).sum(axis=0)
+        level, paid = np.zeros((2, len(order), draws))
+        scatter, volume = np.zeros((2, *expected.shape))
+        turnover = np.zeros(draws)
+        for age in range(expected.shape[1]):
+            reached = int((self.age >= age).sum())
+            pseudo = self._resampled(expected[:reached, age, None], draws, rng)
+            if reached < len(order):
                 growth = np.full(draws, self.factors[age - 1] - 1)
-                if (base := fitted[past[used], age - 1].sum()) > 0:
-                    resampled = np.maximum(level[past[used]].sum(axis=0), LEAST_BASE * base)
-                    growth = pseudo[used].sum(axis=0) / resampled
-                due = level[future] * growth
-                level[future] += due
-                paid[future] += self._with_process_error(due, rng)
-                se[future, age] = paid[future].std(axis=1)
-            level[past] += pseudo
-        return se, paid.sum(axis=0)
+                if (base := bases[age - 1]) > 0:
+                    pairs = used[:reached, age - 1]
+                    growth = pairs @ pseudo / np.maximum(pairs @ level[:reached], LEAST_BASE * base)
+                due = level[reached:] * growth
+                level[reached:] += due
+                paid[reached:] += due
+                scatter[order[reached:], age] = paid[reached:].var(axis=1)
+                sizes = np.abs(due)
+                volume[order[reached:], age] = sizes.mean(axis=1)
+                turnover += sizes.sum(axis=0)
+            level[:reached] += pseudo
+        total = paid.sum(axis=0)
+        payments, recoveries = np.maximum([turnover + total, turnover - total], 0) / 2
+        return (
+            np.sqrt(scatter + self.dispersion * volume.cumsum(axis=1)),
+            self._with_process_error(payments, rng) - self._with_process_error(recoveries, rng),
+        )
+
+    def _resampled(self, mean: Floats, draws: int, rng: np.random.Generator) -> Floats:
+        pseudo = self.pool.take(rng.integers(len(self.pool), size=(len(mean), draws)))
+        pseudo *= np.sqrt(np.abs(mean))
+        pseudo += mean
+        return np.asarray(pseudo)
 
     def _with_process_error(self, mean: Floats, rng: np.random.Generator) -> Floats:
         if self.dispersion < 1e-12:
             return mean
-        sizes = rng.standard_gamma(np.abs(mean) / self.dispersion)
-        return np.asarray(np.copysign(sizes * self.dispersion, mean))
+        return rng.gamma(mean / self.dispersion, self.dispersion)

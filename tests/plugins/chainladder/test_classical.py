@@ -1,3 +1,4 @@
+import tracemalloc
 from dataclasses import replace
 
 import numpy as np
@@ -90,3 +91,22 @@ def test_the_bootstrap_range_holds_on_over_dispersed_poisson_triangles():
     actual = (full.paid[..., -1] - ReservingContext(triangles).pattern().latest).sum(axis=1)
     low, high = project("bootstrap", triangles, {"draws": 400}).quantiles[:, [9, 189]].T
     assert 0.83 <= np.mean((low < actual) & (actual < high)) <= 0.95
+
+
+def test_a_cells_worked_error_matches_the_simulated_total_with_recoveries_too():
+    means = np.array([900, 300, -200, 100, -80])
+    paid = np.random.default_rng(0).normal(means, np.sqrt(5 * np.abs(means)), (1, 12, 5)).cumsum(2)
+    paid[0, 3, 1:] = NAN  # The only origin still to develop, and not the last.
+    own = project("bootstrap", triangles_of(paid), {"draws": 20_000})
+    assert own.se[0, 3, -1] == pytest.approx(own.total_se[0], rel=0.02)
+    mean = own.exhibits[0].columns["Value"][0, 0]
+    assert mean == pytest.approx(own.ultimate[0, 3] - paid[0, 3, 0], rel=0.02)
+
+
+def test_thirty_years_of_months_take_little_memory():
+    triangles = known(squares(1, size=360))
+    tracemalloc.start()
+    project("chain-ladder", triangles)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 50 * triangles.paid.nbytes
