@@ -13,8 +13,8 @@ MATERIAL = 0.02  # Of the amounts at the last age.
 
 def missing_tail(reserves: "Reserves") -> Iterator[str]:
     """Say so if the reserves stop at the last age while the claims plainly do not."""
-    study, triangles = reserves.study, reserves.triangles
-    if study.tail.curve != "none" or study.judgement.tails or len(triangles.ages) < 2:
+    triangles = reserves.triangles
+    if reserves.context.has_tail or len(triangles.ages) < 2:
         return
     last, signs = triangles.paid[..., -1], []
     if (size := np.nansum(np.abs(last))) == 0:

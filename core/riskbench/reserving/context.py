@@ -44,6 +44,10 @@ class ReservingContext:
         """The prior ultimates set by hand, by (segment, origin); NaN where there is none."""
         return self.judgement.set_priors(self.triangles)
 
+    @property
+    def has_tail(self) -> bool:
+        return self.tail.curve != "none" or bool(self.judgement.tails)
+
     def label(self, name: str) -> str:
         return self._contender(name).label
 
@@ -82,7 +86,7 @@ class ReservingContext:
         else:
             given = method.project(self.triangles, chosen, replace(self, members=members))
         projection = checked(given, self.triangles)
-        if self.tail.curve != "none" or self.judgement.tails:
+        if self.has_tail:
             projection = checked(with_tail(projection, self.pattern()), self.triangles)
         if entered:
             self._made[key] = projection

@@ -1,6 +1,6 @@
 """Cuts triangles back to what was known, and lists the cells that a cut removed."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from typing import Self
 
 import numpy as np
@@ -15,21 +15,12 @@ def known_at(triangles: Triangles, diagonal: int) -> Triangles:
     cut = triangles.cut(diagonal)
     origins = min(len(cut.origins), diagonal // cut.ages_per_origin + 1)
     ages = int(np.flatnonzero(~np.isnan(cut.paid).all(axis=(0, 1))).max()) + 1
+    return cut.corner(origins, ages).mapped(_read_only, _read_only)
 
-    def trimmed(values: Floats) -> Floats:
-        kept = (values[:, :origins, :ages] if values.ndim == 3 else values[:, :origins]).copy()
-        kept.flags.writeable = False
-        return kept
 
-    return replace(
-        cut,
-        paid=trimmed(cut.paid),
-        incurred=None if cut.incurred is None else trimmed(cut.incurred),
-        counts=None if cut.counts is None else trimmed(cut.counts),
-        premium=None if cut.premium is None else trimmed(cut.premium),
-        origins=cut.origins[:origins],
-        ages=cut.ages[:ages],
-    )
+def _read_only(values: Floats) -> Floats:
+    values.flags.writeable = False
+    return values
 
 
 def stride(triangles: Triangles) -> int:

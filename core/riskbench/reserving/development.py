@@ -34,7 +34,7 @@ class Averaging(Options):
 
 def divide(top: Floats, bottom: Floats | Ints, otherwise: float = 0.0) -> Floats:
     """top / bottom, and `otherwise` where bottom is zero."""
-    result = np.full(np.broadcast_shapes(np.shape(top), np.shape(bottom)), otherwise, dtype=float)
+    result = np.full(np.broadcast(top, bottom).shape, otherwise, dtype=float)
     return np.asarray(np.divide(top, bottom, out=result, where=bottom != 0))
 
 
@@ -161,6 +161,11 @@ class Pattern:
         # Ages before the first estimate take the largest one.
         largest = np.fmax.reduce(variances, axis=1, keepdims=True, initial=np.nan)
         return np.where(np.isnan(variances), largest, variances)
+
+    @property
+    def residuals(self) -> Floats:
+        """The deviations, in their age's standard deviations."""
+        return divide(self.deviations, np.sqrt(self.variances)[:, None])
 
     def refusals(self, triangles: Triangles) -> dict[int, str]:
         """The segments in which an amount must pass through a factor that means nothing."""

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from riskbench.arrays import Ints
+from riskbench.arrays import Floats, Ints
 from riskbench.blocks import Table
 from riskbench.errors import listed
 from riskbench.formats import show
@@ -81,13 +81,13 @@ def _clusters(reserves: "Reserves") -> Ints:
 
 def _rivals(reserves: "Reserves") -> list["Entry"]:
     """The tested methods, with one that only repeats an earlier entry's predictions left out."""
-    distinct: list[Entry] = []
-    for entry in (e for e in reserves.finishers if any(e is t for t in reserves.tested)):
+    tested, distinct = {entry.name for entry in reserves.tested}, dict[str, Floats]()
+    for entry in (entry for entry in reserves.finishers if entry.name in tested):
         errors = reserves.errors(entry)
-        gaps = (np.abs(errors - reserves.errors(other)).sum() for other in distinct)
+        gaps = (np.abs(errors - other).sum() for other in distinct.values())
         if all(gap > SAME * np.abs(errors).sum() for gap in gaps):
-            distinct.append(entry)
-    return [entry for entry in reserves.tested if any(entry is other for other in distinct)]
+            distinct[entry.name] = errors
+    return [entry for entry in reserves.tested if entry.name in distinct]
 
 
 def verdict(reserves: "Reserves") -> str:
@@ -121,7 +121,7 @@ def _amount(reserves: "Reserves") -> str:
     row = reserves.leaderboard.set_index("model").loc[entry.name].to_dict()
     spec = money(row["reserve"])
     kind = "reserve" if reserves.triangles.basis == "paid" else "IBNR"
-    if reserves.study.tail.curve != "none" or reserves.study.judgement.tails:
+    if reserves.context.has_tail:
         kind += ", tail included,"
     who = entry.label if entry is reserves.preferred else "Your selection"
     words = f"{who} puts the {kind} at {show(row['reserve'], spec)}"

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -152,11 +151,10 @@ def _cumulative(triangles: Triangles, cumulative: bool | None, summed: bool) -> 
     if cumulative is False:
         if not summed and looks_cumulative(triangles.paid):
             notes.append("The values were added up as asked, though they already look cumulative.")
-        for role in ("counts", "incurred", "paid"):
-            if (increments := getattr(triangles, role)) is not None:
-                totals, blanks = cumulated(increments, calendar, valuation, summed)
-                triangles = replace(triangles, **{role: totals})  # type: ignore[arg-type]
+        blank = np.isnan(triangles.paid)
+        triangles = triangles.mapped(lambda cells: cumulated(cells, calendar, valuation, summed))
         if not summed:
+            blanks = int((blank & ~np.isnan(triangles.paid)).sum())
             counted = f", with {blanks:,} blank cells as no payment" * bool(blanks)
             notes.append(f"The increments were added up{counted}.")
     return replace(triangles, notes=(*triangles.notes, *notes))
@@ -173,15 +171,4 @@ def _trimmed(triangles: Triangles) -> Triangles:
         )
     lost = triangles.origins[rows:]
     note = [f"Left out for having no values: origin {listed(lost)}."] if lost else []
-    arrays: dict[str, Any] = {
-        role: getattr(triangles, role) for role in ("paid", "incurred", "counts")
-    }
-    arrays = {role: a if a is None else a[:, :rows, :ages].copy() for role, a in arrays.items()}
-    return replace(
-        triangles,
-        **arrays,
-        premium=None if triangles.premium is None else triangles.premium[:, :rows],
-        origins=triangles.origins[:rows],
-        ages=triangles.ages[:ages],
-        notes=(*triangles.notes, *note),
-    )
+    return replace(triangles.corner(rows, ages), notes=(*triangles.notes, *note))

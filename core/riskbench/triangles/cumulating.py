@@ -48,10 +48,8 @@ def last_real_diagonal(values: Floats, calendar: Ints, cumulative: bool) -> int:
     return max(int(calendar[held.any(axis=0)].max(initial=0)), begun) if cumulative else last
 
 
-def cumulated(
-    increments: Floats, calendar: Ints, valuation: int, whole: bool
-) -> tuple[Floats, int]:
-    """Running totals up to the valuation, and how many blanks counted as no payment.
+def cumulated(increments: Floats, calendar: Ints, valuation: int, whole: bool) -> Floats:
+    """Running totals up to the valuation. A blank counts as no payment.
 
     Unless the file is `whole`, an origin with no rows in a segment stays unknown.
     """
@@ -64,4 +62,4 @@ def cumulated(
             "Increments can be added up only from an origin's first period, but the earliest "
             "diagonals are missing. Give cumulative values, or leave out the oldest origins."
         )
-    return np.where(past, np.nancumsum(increments, axis=2), np.nan), int((past & ~known).sum())
+    return np.where(past, np.nancumsum(increments, axis=2), np.nan)

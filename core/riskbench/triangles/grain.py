@@ -65,9 +65,7 @@ def regrained(triangles: Triangles, layout: Layout) -> Triangles:
     age = steps - (within * per_origin)[:, None]
     firsts = np.flatnonzero(np.diff(group, prepend=-1))
 
-    def coarse(values: Floats | None) -> Any:
-        if values is None:
-            return None
+    def coarse(values: Floats) -> Floats:
         taken = np.where(age < 0, 0, np.take_along_axis(values, age.clip(0)[None], axis=2))
         return np.add.reduceat(taken, firsts, axis=1)
 
@@ -76,13 +74,8 @@ def regrained(triangles: Triangles, layout: Layout) -> Triangles:
         str(n + 1) if first is None else period_label(first + n * span, span)
         for n in range(len(firsts))
     ]
-    premium = triangles.premium
     return replace(
-        triangles,
-        paid=coarse(triangles.paid),
-        incurred=coarse(triangles.incurred),
-        counts=coarse(triangles.counts),
-        premium=None if premium is None else np.add.reduceat(premium, firsts, axis=1),
+        triangles.mapped(coarse, lambda premium: np.add.reduceat(premium, firsts, axis=1)),
         origins=tuple(origins) if joined > 1 else triangles.origins,
         ages=tuple(str((step + 1) * fine) for step in steps),
         ages_per_origin=span // months,

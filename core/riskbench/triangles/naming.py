@@ -17,15 +17,16 @@ MEASURES = {
     "incurred": r"incur|reported|charge|aufwand|\binc\b",
     "paid": r"paid|payment|paiement|règlement|zahlung|pagad",
 }
+# Spaces are optional, since a name in capitals, such as PAYMENTDATE, shows no break between words.
 ORIGINS = (
     r"origin|accident|\bacc\b|\b(ay|aq|uy|uwy|uw)\b|occurr|underwrit|survenance|anfall|schadenjahr",
-    r"loss (date|year|month|quarter)|date of loss|incident|policy year|cohort",
+    r"loss ?(date|year|month|quarter)|date ?of ?loss|incident|policy ?year|cohort",
     r"^(year|année|jahr|period|quarter|month)$",
 )
 DEVELOPMENTS = (
     r"\blag\b|\bage\b|maturity|delay|^dev\w*$|\bdy\b",
-    r"\bdev|valuation|evaluation|\beval\b|\bas (of|at)\b|calendar|\bcy\b|abwick",
-    r"(pay\w*|paid|transaction|settle\w*) (date|year|month|quarter|period)|date (of )?pa",
+    r"\bdev|valuation|evaluation|\beval\b|\bas ?(of|at)(date)?\b|calendar|\bcy\b|abwick",
+    r"(pay\w*|paid|transaction|settle\w*) ?(date|year|month|quarter|period)|date ?(of ?)?pa",
 )
 
 

@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 import pyarrow as pa
 
-from riskbench.data.dates import MONTH_NAMES, from_numbers, full_year, read_dates
+from riskbench.data.dates import MONTH_NAMES, Days, from_numbers, full_year, read_dates
 
 Kind = Literal["period", "date", "count"]
 YEAR = r"(?P<year>(?:19|20|21)\d\d)"
@@ -106,23 +106,32 @@ def _read(labels: list[str], dates: str | None) -> list[Period | None]:
     ):
         found = [year or period for year, period in zip(fiscal, found, strict=True)]
     rest = [n for n, label in enumerate(labels) if not found[n] and re.search(r"\d.*\d{2}", label)]
-    for number, day in zip(rest, _days([labels[n] for n in rest], dates), strict=True):
-        if not np.isnat(day):
-            month = day.astype("M8[M]")
-            place, ends = int(month.astype(int)) + 1970 * 12, (day + 1).astype("M8[M]") != month
-            found[number] = Period("date", place, 0, int(str(day)[-2:]), bool(ends))
+    days = _days([labels[n] for n in rest], dates)
+    for number, period in zip(rest, date_periods(days), strict=True):
+        found[number] = period
     return found
 
 
-def _days(labels: list[str], order: str | None) -> list[np.datetime64]:
+def date_periods(days: Days) -> list[Period | None]:
+    months = days.astype("M8[M]")
+    places, numbers = months.astype(int) + 1970 * 12, (days - months).astype(int) + 1
+    ends = (days + 1).astype("M8[M]") != months
+    parts = (part.tolist() for part in (np.isnat(days), places, numbers, ends))
+    return [
+        None if blank else Period("date", place, 0, day, last)
+        for blank, place, day, last in zip(*parts, strict=True)
+    ]
+
+
+def _days(labels: list[str], order: str | None) -> Days:
     if not labels:
-        return []
+        return np.empty(0, "M8[D]")
     dates = read_dates(pa.array(labels, pa.large_string()))
     # The periods of a triangle start on the same day of different months.
     firsts = {str(day)[-2:] for day in dates.month_first[dates.differ]} == {"01"}
     days = dates.under(order or dates.mark or ("month-first" if firsts else ""))
     numbers = np.array([float(x) if re.fullmatch(r"[2-6]\d{4}|\d{8}", x) else 0 for x in labels])
-    return list(np.where(np.isnat(days), from_numbers(numbers), days))
+    return np.where(np.isnat(days), from_numbers(numbers), days)
 
 
 @lru_cache(maxsize=4096)

@@ -15,6 +15,7 @@ from riskbench.triangles.periods import (
     Kind,
     Period,
     are_events,
+    date_periods,
     period_label,
     read_periods,
     step_of,
@@ -34,8 +35,12 @@ class Side:
     @classmethod
     def of(cls, dataset: Dataset, name: str) -> "Side":
         codes, values = pd.factorize(dataset.column(name), use_na_sentinel=False)
-        labels = [str(value).removesuffix(".0").removesuffix(" 00:00:00") for value in values]
-        found = read_periods(labels, dataset.source.dates)
+        if values.dtype.kind == "M":  # A file of payments has thousands, and they are read already.
+            days = np.asarray(values, dtype="M8[D]")
+            labels, found = days.astype(str).tolist(), date_periods(days)
+        else:
+            labels = [str(value).removesuffix(".0") for value in values]
+            found = read_periods(labels, dataset.source.dates)
         kinds = Counter(period.kind for period in found if period)
         kind: Kind = kinds.most_common(1)[0][0] if kinds else "count"
         periods = [p if p and p.kind == kind else Period(kind, -1) for p in found]

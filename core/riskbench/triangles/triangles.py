@@ -1,5 +1,6 @@
 """One or many claims triangles on a common grid."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal, Self
 
@@ -9,6 +10,8 @@ import pandas as pd
 from riskbench.arrays import Floats, Ints
 from riskbench.errors import UserError
 from riskbench.triangles.periods import last_month, period_label
+
+Change = Callable[[Floats], Floats]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,14 +85,28 @@ class Triangles:
     def cut(self, diagonal: int) -> Self:
         """What was known at `diagonal`, on the same grid. Later origins lose their premium too."""
         known = self.calendar <= diagonal
+        return self.mapped(
+            lambda cells: np.where(known, cells, np.nan),
+            lambda premium: np.where(known[:, 0], premium, np.nan),
+        )
 
-        def hide(values: Floats | None) -> Floats | None:
-            return None if values is None else np.where(known, values, np.nan)
+    def corner(self, origins: int, ages: int) -> Self:
+        """A copy of the first so many origins and ages."""
+        return replace(
+            self.mapped(
+                lambda cells: cells[:, :origins, :ages].copy(),
+                lambda premium: premium[:, :origins].copy(),
+            ),
+            origins=self.origins[:origins],
+            ages=self.ages[:ages],
+        )
 
+    def mapped(self, cells: Change, premium: Change = lambda same: same) -> Self:
+        """With one change made to each triangle of values, and another to the premium."""
         return replace(
             self,
-            paid=np.where(known, self.paid, np.nan),
-            incurred=hide(self.incurred),
-            counts=hide(self.counts),
-            premium=None if self.premium is None else np.where(known[:, 0], self.premium, np.nan),
+            paid=cells(self.paid),
+            incurred=None if self.incurred is None else cells(self.incurred),
+            counts=None if self.counts is None else cells(self.counts),
+            premium=None if self.premium is None else premium(self.premium),
         )

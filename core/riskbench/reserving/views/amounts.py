@@ -11,7 +11,7 @@ from riskbench.options import Options
 from riskbench.reserving.frames import at_level
 from riskbench.reserving.leaderboard import money
 from riskbench.reserving.reserves import SELECTED, Entry, Reserves
-from riskbench.reserving.views.choosing import SegmentOptions, by_segment, suiting
+from riskbench.reserving.views.choosing import SegmentOptions, suiting, with_total
 from riskbench.reserving.views.overrides import override
 from riskbench.reserving.views.ranges import summed
 
@@ -65,7 +65,7 @@ def by_origin(reserves: Reserves, options: SegmentOptions) -> Iterator[Block]:
             },
         )  # fmt: skip
 
-    yield from by_segment(reserves, options, lambda at: view(np.array([at])), view)
+    yield from with_total(reserves, options, view)
 
 
 def _totals(reserves: Reserves, entries: list[Entry], at: Ints) -> Chart:

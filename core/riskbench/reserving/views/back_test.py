@@ -11,7 +11,7 @@ from riskbench.options import Options
 from riskbench.reserving.cutting import stride
 from riskbench.reserving.leaderboard import basis, money
 from riskbench.reserving.reserves import Reserves
-from riskbench.reserving.views.choosing import SegmentOptions, by_segment
+from riskbench.reserving.views.choosing import SegmentOptions, with_total
 
 
 def back_test(reserves: Reserves, options: Options) -> Iterator[Block]:
@@ -93,7 +93,7 @@ def last_diagonal(reserves: Reserves, options: SegmentOptions) -> Iterator[Block
             total_row=True,
         )
 
-    yield from by_segment(reserves, options, lambda at: view(np.array([at])), view)
+    yield from with_total(reserves, options, view)
 
 
 def outcomes(reserves: Reserves, options: Options) -> Iterator[Block]:

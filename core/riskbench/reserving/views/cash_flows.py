@@ -11,7 +11,7 @@ from riskbench.blocks import Block, Chart, Note, Series, Table
 from riskbench.reserving.development import latest_of
 from riskbench.reserving.leaderboard import money
 from riskbench.reserving.reserves import Entry, Reserves
-from riskbench.reserving.views.choosing import MethodOptions, by_segment, suiting
+from riskbench.reserving.views.choosing import MethodOptions, suiting, with_total
 
 YEARS = 24
 
@@ -58,7 +58,7 @@ def cash_flows(reserves: Reserves, options: CashFlowOptions) -> Iterator[Block]:
             total_row=True,
         )
 
-    yield from by_segment(reserves, options, lambda at: view(np.array([at])), view)
+    yield from with_total(reserves, options, view)
 
 
 def _by_year(reserves: Reserves, entry: Entry, flows: Floats, rate: float) -> Iterator[Block]:

@@ -55,6 +55,13 @@ def by_segment(
         yield Choice("Triangle", views, printed=1)
 
 
+def with_total(
+    reserves: Reserves, options: SegmentOptions, view: Callable[[Ints], Iterable[Block]]
+) -> Iterator[Block]:
+    """The same, for a view that can add triangles up."""
+    return by_segment(reserves, options, lambda at: view(np.array([at])), view)
+
+
 def suiting(reserves: Reserves, at: Ints) -> list[Entry]:
     """The methods that suit every one of these segments, best first."""
     return [e for e in reserves.ranked if e.projection.unsuitable.keys().isdisjoint(at.tolist())]

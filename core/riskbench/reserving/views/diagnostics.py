@@ -8,7 +8,7 @@ import pandas as pd
 
 from riskbench.arrays import Floats, Ints
 from riskbench.blocks import Action, Block, Chart, Choice, HeatMap, Series, Table
-from riskbench.reserving.development import Pattern, divide
+from riskbench.reserving.development import Pattern
 from riskbench.reserving.judgement import Judgement
 from riskbench.reserving.leaderboard import money
 from riskbench.reserving.reserves import Reserves
@@ -22,8 +22,7 @@ def residuals(reserves: Reserves, options: SegmentOptions) -> Iterator[Block]:
     triangles, pattern = reserves.triangles, reserves.context.pattern()
     used = pattern.weights > 0
     used &= (used.sum(axis=1) > 1)[:, None]
-    scaled = divide(pattern.deviations, np.sqrt(pattern.variances)[:, None])
-    scaled = np.where(used, scaled, np.nan)
+    scaled = np.where(used, pattern.residuals, np.nan)
 
     def view(at: int) -> Iterator[Block]:
         if not used[at].any():

@@ -85,7 +85,7 @@ def _link_ratios(reserves: Reserves, at: int) -> HeatMap:
         caption="Colour shows how far a ratio lies from its age's factor. Crossed-out ratios are "
         "excluded.",
         format=".3f",
-        shades=divide(pattern.deviations, np.sqrt(pattern.variances)[:, None])[0, :rows],
+        shades=pattern.residuals[0, :rows],
         centre=0,
         struck=struck,
         actions=actions,

@@ -13,9 +13,11 @@ from riskbench.reserving.frames import QUANTILES, at_level
 from riskbench.reserving.leaderboard import money
 from riskbench.reserving.method import Projection
 from riskbench.reserving.reserves import Reserves
-from riskbench.reserving.views.choosing import SegmentOptions, by_segment
+from riskbench.reserving.views.choosing import SegmentOptions, with_total
 
 DRAWS = 10_000
+STEP = 0.005
+GRID = np.arange(-5, 5, STEP)  # Normal scores. Looking one up is quicker than interpolating.
 
 
 class RangeOptions(SegmentOptions):
@@ -28,11 +30,12 @@ def summed(quantiles: Floats, correlation: float, seed: int) -> Floats:
         return np.asarray(quantiles.sum(axis=0))
     rng, total = np.random.default_rng(seed), np.zeros(DRAWS)
     common = rng.normal(size=DRAWS) * correlation**0.5
-    for own in quantiles:
+    # Past the outermost quantiles, each tail carries on at its last slope.
+    beyond, slopes = GRID - GRID.clip(*NORMAL[[0, -1]]), np.diff(quantiles) / np.diff(NORMAL)
+    for own, slope in zip(quantiles, slopes, strict=True):
+        amounts = np.interp(GRID, NORMAL, own) + beyond * np.where(GRID > 0, slope[-1], slope[0])
         z = common + rng.normal(size=DRAWS) * (1 - correlation) ** 0.5
-        # Past the outermost quantiles, each tail carries on at its last slope.
-        beyond, slopes = z - np.clip(z, NORMAL[0], NORMAL[-1]), np.diff(own) / np.diff(NORMAL)
-        total += np.interp(z, NORMAL, own) + beyond * np.where(z > 0, slopes[-1], slopes[0])
+        total += amounts.take(np.rint((z - GRID[0]) / STEP).astype(int), mode="clip")
     return np.asarray(np.quantile(total, Projection.LEVELS))
 
 
@@ -75,4 +78,4 @@ def distribution(reserves: Reserves, options: RangeOptions) -> Iterator[Block]:
             model_column="Method",
         )
 
-    yield from by_segment(reserves, options, lambda at: view(np.array([at])), view)
+    yield from with_total(reserves, options, view)
