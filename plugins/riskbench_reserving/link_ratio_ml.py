@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -144,23 +145,35 @@ class _Grid:
         seen = self._features(filled, axis, rows)
         train = Train(features=seen, weight=weight, task=TASKS["regression"], rate=known)
         model = tables.fit(learner, train)
-        diagonals = self.features["Age"] + self.features["Origin"]
-        for diagonal in np.unique(diagonals[self.ahead]):
-            rows = np.flatnonzero(self.ahead & (diagonals == diagonal))
-            unseen = Rows(features=self._features(filled, axis, rows), weight=np.ones(len(rows)))
-            # Origins past the last link ratio are an extrapolation, so keep it within bounds.
-            filled.flat[rows] = np.clip(model.predict(unseen), *np.quantile(known, [0.1, 0.9]))
+        # Origins past the last link ratio are an extrapolation, so keep it within bounds.
+        low, high = np.quantile(known, [0.1, 0.9])
+        for cells in self._diagonals:
+            unseen = Rows(features=self._features(filled, axis, cells), weight=np.ones(len(cells)))
+            filled.flat[cells] = model.predict(unseen).clip(low, high)
         fitted = model.predict(train.rows())
         correlation = np.corrcoef(known, fitted)[0, 1] if np.ptp(fitted) > 1e-9 else 0.0
         errors = fitted - known
         return filled, (len(known), correlation, np.abs(errors).mean(), np.sqrt(np.mean(errors**2)))
+
+    @cached_property
+    def _diagonals(self) -> list[Ints]:
+        """The cells to fill, in an order that puts each after its neighbours."""
+        diagonals = self.features["Age"] + self.features["Origin"]
+        ahead = np.unique(diagonals[self.ahead])
+        return [np.flatnonzero(self.ahead & (diagonals == diagonal)) for diagonal in ahead]
+
+    @cached_property
+    def _columns(self) -> "pd.Index[str]":
+        """Made once, since an index of names costs more than a diagonal's predictions."""
+        return pd.Index(sorted([*self.features, "Neighbour"]), dtype=object)
 
     def _features(self, filled: Floats, axis: int, rows: Ints) -> pd.DataFrame:
         position = np.unravel_index(rows, filled.shape)
         before = tuple(np.maximum(at - (n == axis), 0) for n, at in enumerate(position))
         columns = {name: values[position] for name, values in self.features.items()}
         columns["Neighbour"] = filled[before] * (position[axis] > 0)
-        return pd.DataFrame(dict(sorted(columns.items())))
+        values = np.array([columns[name] for name in self._columns])
+        return pd.DataFrame(values.T, columns=self._columns, copy=False)
 
     def ratios(self, departures: Floats) -> Floats:
         """Link ratios. None departs from its factor by more than the factor does from 1."""

@@ -36,12 +36,13 @@ class Sampler:
         self.counts = self.seen.sum(axis=1)
         self.gamma = np.zeros(len(logs))
         self.stride = np.full(len(logs), 0.03)
-        self.variances = self._starting_variances(logs)
+        self._weigh(self._starting_variances(logs))
 
     def draws(self, count: int) -> Iterator[Draw]:
         for number in range(BURN_IN + count):
             draw = self._draw(self._move_gamma(adapt=number < BURN_IN))
-            self._move_variances((self.seen * (self.logs - draw.mean) ** 2).sum(axis=1))
+            errors = (self.logs - draw.mean) * self.seen
+            self._move_variances(np.einsum("cwd,cwd->cd", errors, errors))
             if number >= BURN_IN:
                 yield draw
 
@@ -55,17 +56,24 @@ class Sampler:
         scatter[:, -1] += np.where(count > 1, scatter, 1).min(axis=1)
         return np.cumsum(scatter[:, ::-1], axis=1)[:, ::-1].copy()
 
+    def _weigh(self, variances: Floats) -> None:
+        """Take new variances, with the sums that do not depend on γ."""
+        self.variances, self.weights = variances, self.seen / variances[:, None]
+        self.weighted = self.weights * self.logs
+        self.precision = np.einsum("cwd->cw", self.weights) + VAGUE  # Of each origin's m.
+        self.totals = np.einsum("cwd->cw", self.weighted)
+        # Any corner keeps the last row of the factor, so long as the matrix stays positive.
+        self.corner = 2 * np.einsum("cwd,cwd->c", self.weighted, self.logs) + 1
+
     def _factorise(self, gamma: Floats) -> tuple[Floats, Floats]:
         """The Cholesky factor of β's precision, bordered by the data, and γ's log posterior."""
-        speed = (1 - gamma[:, None]) ** self.years
-        weights, own = self._weights()
+        speed, root = (1 - gamma[:, None]) ** self.years, np.sqrt(self.precision)
+        squares = (speed[:, None] ** 2 @ self.weights)[:, 0] + VAGUE
+        border = (speed[:, None] @ self.weighted)[:, 0]
+        cross = self.weights * (speed / root)[..., None]
         # The last age has no β, so its column is free to hold the data.
-        cross = weights * speed[..., None]
-        squares = np.einsum("cwd,cw->cd", cross, speed) + VAGUE
-        border = np.einsum("cwd,cwd->cd", cross, self.logs)
-        cross[..., -1] = np.einsum("cwd,cwd->cw", weights, self.logs)
-        border[:, -1] = squares[:, -1] = 2 * np.einsum("cwd,cwd->c", weights, self.logs**2) + 1
-        matrix = -(cross / own[..., None]).transpose(0, 2, 1) @ cross
+        cross[..., -1], squares[:, -1] = self.totals / root, self.corner
+        matrix = -cross.transpose(0, 2, 1) @ cross
         ages = np.arange(matrix.shape[1])
         matrix[:, ages, ages] += squares
         matrix[:, -1, :-1] += border[:, :-1]
@@ -73,10 +81,6 @@ class Sampler:
         explained = (factor[:, -1, :-1] ** 2).sum(axis=1) / 2
         volume = np.log(factor[:, ages[:-1], ages[:-1]]).sum(axis=1)
         return np.asarray(factor, dtype=float), explained - volume - (gamma / GAMMA_SD) ** 2 / 2
-
-    def _weights(self) -> tuple[Floats, Floats]:
-        weights = self.seen / self.variances[:, None]
-        return weights, np.einsum("cwd->cw", weights) + VAGUE
 
     def _move_gamma(self, adapt: bool) -> Floats:
         proposed = np.clip(
@@ -90,21 +94,21 @@ class Sampler:
         return np.where(accepted[:, None, None], new, old)
 
     def _draw(self, factor: Floats) -> Draw:
-        weights, own = self._weights()
         beta = np.stack([factor[:, -1], factor[:, -1] + self.rng.normal(size=factor.shape[:2])])
         beta[..., -1] = 0
         for age in reversed(range(factor.shape[1] - 1)):
             later = np.einsum("kcd,cd->kc", beta[..., age + 1 :], factor[:, age + 1 :, age])
             beta[..., age] = (beta[..., age] - later) / factor[:, age, age]
-        shape = ((1 - self.gamma[:, None]) ** self.years)[..., None] * beta[:, :, None]
-        level = np.einsum("cwd,kcwd->kcw", weights, self.logs - shape) / own
-        level[1] += self.rng.normal(size=own.shape) / np.sqrt(own)
-        centre, mean = shape + level[..., None]
-        return Draw(mean, centre, self.variances.copy(), self.gamma)
+        speed = (1 - self.gamma[:, None]) ** self.years
+        level = (self.totals - speed * (self.weights @ beta[..., None])[..., 0]) / self.precision
+        level[1] += self.rng.normal(size=speed.shape) / np.sqrt(self.precision)
+        centre, mean = speed[..., None] * beta[:, :, None] + level[..., None]
+        return Draw(mean, centre, self.variances, self.gamma)
 
     def _move_variances(self, squares: Floats) -> None:
         """Metropolis steps on log σ², alternate ages at a time, keeping their order."""
-        bounds = np.pad(self.variances, [(0, 0), (1, 1)], constant_values=LEAST_VARIANCE)
+        bounds = np.full((len(squares), squares.shape[1] + 2), LEAST_VARIANCE)
+        bounds[:, 1:-1] = self.variances
         for first in (0, 1, 0, 1):
             bounds[:, 0] = bounds[:, 2] + 1
             old, count = bounds[:, 1 + first : -1 : 2], self.counts[:, first::2]
@@ -113,4 +117,4 @@ class Sampler:
             gain = (1 - count / 2) * step - squares[:, first::2] / 2 * (1 / new - 1 / old)
             ordered = (new < bounds[:, first:-2:2]) & (new > bounds[:, 2 + first :: 2])
             np.copyto(old, new, where=ordered & (gain > -self.rng.exponential(size=old.shape)))
-        self.variances = bounds[:, 1:-1]
+        self._weigh(bounds[:, 1:-1])

@@ -1,4 +1,4 @@
-"""The changing settlement rate model (Meyers, Stochastic Loss Reserving, CAS Monograph 8, 2019)."""
+"""The changing settlement rate model (Meyers 2019, CAS Monograph 8)."""
 
 import numpy as np
 from pydantic import Field

@@ -45,7 +45,8 @@ def _least_absolute(errors: Floats) -> Floats:
     weights = np.full(len(errors), 1 / len(errors))
     for step in range(200):
         mixed = weights @ errors
-        slope = divide(errors @ np.sign(mixed), np.abs(mixed).sum())
-        weights = weights * np.exp(-np.clip(slope - 1, -1, 1) * 4 / np.sqrt(step + 1))
+        signs = np.sign(mixed)
+        slope = errors @ signs / (mixed @ signs or np.inf)
+        weights *= np.exp((1 - slope.clip(0, 2)) * (4 / (step + 1) ** 0.5))
         weights /= weights.sum()
     return weights
