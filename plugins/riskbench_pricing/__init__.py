@@ -4,7 +4,8 @@ from typing import Any
 
 from riskbench import Analysis, Model, Results, hook
 from riskbench_pricing.frequency_severity import FrequencySeverity
-from riskbench_pricing.gross import Loadings, gross_premium
+from riskbench_pricing.gross import gross_premium
+from riskbench_pricing.loadings import Loadings
 
 
 @hook

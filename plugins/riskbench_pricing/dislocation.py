@@ -1,6 +1,6 @@
 """Who would pay more and who less than today."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 import pandas as pd
@@ -11,29 +11,28 @@ from riskbench import Block, Book, Chart, Choice, Floats, Note, Series, Table, b
 def dislocation(book: Book, new: Floats, model: str, loaded: bool) -> Iterator[Block]:
     """A premium with no loadings is compared only at today's total, or all would seem to fall."""
     current = book.numbers(str(book.roles.premium))
-    priced = np.flatnonzero(current > 0)
-    if not len(priced):
+    count = int((current > 0).sum())
+    if not count:
         return
+    priced = slice(None) if count == len(book) else current > 0  # A slice copies nothing.
     new, current, weight = new[priced], current[priced], book.weight[priced]
-    neutral = new * current.sum() / new.sum()
-    new = new if loaded else neutral
+    if not loaded:
+        new = new * (current.sum() / new.sum())
     level = new.sum() / current.sum()
     lead = f"With the book's premium changed by {level - 1:+.1%}" if loaded else "At today's total"
-    left_out = f" {len(book) - len(priced):,} policies with no current premium are left out."
+    left_out = f" {len(book) - count:,} policies with no current premium are left out."
     yield Note(
         f"{lead}, {np.mean(new > current):.0%} of policies would pay more."
-        + left_out * (len(priced) < len(book)),
+        + left_out * (count < len(book)),
         title="Against the current premium",
     )
-    views = {"Change to the gross premium": new} if loaded else {}
-    for title, premium in (views | {"Change at the same total premium": neutral}).items():
-        yield change_chart(title, premium / current - 1, weight, "Exposure", model)
+    levels = {"Change to the gross premium": 1.0} if loaded else {}
+    for title, base in (levels | {"Change at the same total premium": level}).items():
+        yield change_chart(title, new / current / base - 1, weight, "Exposure", model)
     losses = book.numbers(book.roles.target)[priced]
-    sums = pd.DataFrame(
-        {"Exposure": weight, "Losses": losses, "Current premium": current, "New premium": new}
-    )
+    amounts = {"Exposure": weight, "Losses": losses, "Current premium": current, "New premium": new}
     segments = {
-        name: _by_segment(sums, book.frame[name].take(priced), level)
+        name: _by_segment(amounts, book.frame[name].iloc[priced], level)
         for name in book.roles.features
     }
     moved = {
@@ -47,9 +46,12 @@ def dislocation(book: Book, new: Floats, model: str, loaded: bool) -> Iterator[B
         )
 
 
-def _by_segment(sums: pd.DataFrame, column: "pd.Series[float]", level: float) -> pd.DataFrame:
-    codes, labels = bands(column, sums["Exposure"].to_numpy(), most=12)
-    totals = sums.groupby(codes).sum().set_axis(labels)
+def _by_segment(
+    amounts: Mapping[str, Floats], column: "pd.Series[float]", level: float
+) -> pd.DataFrame:
+    codes, labels = bands(column, amounts["Exposure"], most=12)
+    sums = {name: np.bincount(codes, values, len(labels)) for name, values in amounts.items()}
+    totals = pd.DataFrame(sums, labels)
     ratio = totals["New premium"] / totals["Current premium"]
     if not np.isclose(level, 1):
         totals["Change"] = ratio - 1

@@ -64,18 +64,18 @@ class FittedCovers:
     covers: dict[str, FittedCover]
 
     def predict(self, rows: Rows) -> Floats:
-        return np.asarray(np.sum(list(self.breakdown(rows).values()), axis=0))
+        return np.asarray(sum(self.breakdown(rows).values()))
 
     def breakdown(self, rows: Rows) -> dict[str, Floats]:
         parts = {name: cover.capped(rows) for name, cover in self.covers.items()}
-        large = np.sum([parts[name] * cover.loading for name, cover in self.covers.items()], axis=0)
-        return parts | {"Large-loss loading": large}
+        large = sum(parts[name] * cover.loading for name, cover in self.covers.items())
+        return parts | {"Large-loss loading": np.asarray(large)}
 
     def explain(self, train: Train) -> Iterator[Block]:
         yield self._reconciliation(train)
-        views = {}
+        views, experience = {}, _experience(train)
         for name, cover in self.covers.items():
-            frequency, severity = _parts(train, *_experience(train)[name], cover.cap)
+            frequency, severity = _parts(train, *experience[name], cover.cap)
             for part, fitted, rows in (
                 ("frequency", cover.frequency, frequency),
                 ("severity", cover.severity, severity),
@@ -106,9 +106,9 @@ class FittedCovers:
         return tables
 
     def _reconciliation(self, train: Train) -> Table:
-        lines = []
+        lines, experience = [], _experience(train)
         for name, cover in self.covers.items():
-            amount, claims = _experience(train)[name]
+            amount, claims = experience[name]
             net = train.weight @ cover.capped(train.rows()) * (1 + cover.loading)
             lines.append((name, claims.sum(), amount.sum(), cover.cap, cover.loading, net))
         columns = [

@@ -1,70 +1,14 @@
 """From the net risk premium to what the customer pays."""
 
 from collections.abc import Iterator, Mapping
-from typing import Self
+from functools import reduce
 
 import numpy as np
 import pandas as pd
-from pydantic import Field, model_validator
 
-from riskbench import (
-    Block,
-    Chart,
-    Floats,
-    ModelName,
-    Note,
-    Options,
-    Results,
-    Series,
-    Table,
-    show,
-    significant,
-)
+from riskbench import Block, Book, Chart, Floats, Note, Results, Series, Table, show, significant
 from riskbench_pricing.dislocation import dislocation
-
-
-class Loadings(Options):
-    model: ModelName | None = Field(
-        None, description="The model to price with. By default, the leader."
-    )
-    trend: float = Field(0, gt=-1, le=1, description="Yearly growth in claim costs, such as 0.04.")
-    trend_years: float = Field(1, ge=0, description="Years from the experience to the new prices.")
-    reinsurance: float = Field(
-        0, ge=0, le=1, description="Its net cost, as a share of trended claims."
-    )
-    fixed_expense: float = Field(0, ge=0, description="An amount for each unit of exposure.")
-    variable_expense: float = Field(0, ge=0, lt=1, description="A share of the gross premium.")
-    commission: float = Field(0, ge=0, lt=1, description="A share of the gross premium.")
-    profit: float = Field(0, gt=-1, lt=1, description="A share of the gross premium.")
-    per_policy: bool = Field(False, description="Also list every policy's premium.")
-
-    @model_validator(mode="after")
-    def _leaves_something_for_claims(self) -> Self:
-        if (taken := self.variable_expense + self.commission + self.profit) >= 1:
-            raise ValueError(
-                f"variable expense, commission and profit must sum below 1, but sum to {taken:g}."
-            )
-        return self
-
-
-def load(net: Floats, exposure: Floats, loadings: Loadings) -> dict[str, Floats]:
-    """What each loading adds to each policy's net premium.
-
-    Gross = (net × trend × (1 + reinsurance) + fixed) / (1 − variable − commission − profit).
-    """
-    trended = net * (1 + loadings.trend) ** loadings.trend_years
-    costs = {
-        "Trend": trended - net,
-        "Reinsurance": trended * loadings.reinsurance,
-        "Fixed expense": exposure * loadings.fixed_expense,
-    }
-    shares = {
-        "Variable expense": loadings.variable_expense,
-        "Commission": loadings.commission,
-        "Profit": loadings.profit,
-    }
-    gross = (net + sum(costs.values())) / (1 - sum(shares.values()))
-    return costs | {name: gross * share for name, share in shares.items()}
+from riskbench_pricing.loadings import Loadings, gross_of, load
 
 
 def gross_premium(results: Results, loadings: Loadings) -> Iterator[Block]:
@@ -72,44 +16,59 @@ def gross_premium(results: Results, loadings: Loadings) -> Iterator[Block]:
     if book.task.id != "pure-premium" or not results.ranked:
         return
     entry = results.priced(loadings.model)
-    fitted, rows = results.model(entry.name), results.schema.rows(book.frame)
-    rates = getattr(fitted, "breakdown", lambda rows: {"Claims": fitted.predict(rows)})(rows)
-    covers = {name: rate * book.weight for name, rate in rates.items()}
-    net = np.sum(list(covers.values()), axis=0)
-    loads = load(net, book.weight, loadings)
-    gross, losses = net + sum(loads.values()), book.numbers(book.roles.target).sum()
-    loaded = any(map(np.any, loads.values()))
+    covers = _by_cover(results, entry.name)
+    totals = {name: float(amounts.sum()) for name, amounts in covers.items()}
+    net, losses = sum(totals.values()), book.numbers(book.roles.target).sum()
+    exposure = float(book.weight.sum())
+    loads = load(net, exposure, loadings)
+    gross, loaded = net + sum(loads.values()), any(loads.values())
     yield Note(
-        f"{entry.label} gives a net risk premium of {show(net.sum())}, which is "
-        f"{net.sum() / losses:.1%} of the book's losses of {show(losses)}. "
-        + (f"The gross premium is {show(gross.sum())}." if loaded else "No loadings are set."),
+        f"{entry.label} gives a net risk premium of {show(net)}, which is "
+        f"{net / losses:.1%} of the book's losses of {show(losses)}. "
+        + (f"The gross premium is {show(gross)}." if loaded else "No loadings are set."),
         tone="verdict",
     )
-    steps = _steps(covers, loads)
+    steps = _steps(totals, loads)
     if len(steps) > 2:
-        yield _waterfall(steps, book.weight.sum(), entry.label)
-        yield _build_up(steps, book.weight.sum())
+        yield _waterfall(steps, exposure, entry.label)
+        yield _build_up(steps, exposure)
     if book.roles.premium:
-        yield from dislocation(book, gross, entry.label, loaded)
+        new = gross_of(reduce(np.add, covers.values()), book.weight, loadings)
+        yield from dislocation(book, new, entry.label, loaded)
     if loadings.per_policy:
-        columns = {**covers, "Net risk premium": net, **loads, "Gross premium": gross}
-        yield Table(
-            "Premium by policy", book.listing(columns), formats=dict.fromkeys(columns, ",.2f")
-        )
+        yield _listing(book, covers, loadings)
 
 
-def _steps(covers: Mapping[str, Floats], loads: Mapping[str, Floats]) -> pd.DataFrame:
+def _by_cover(results: Results, name: str) -> dict[str, Floats]:
+    """Each policy's net premium, in as many parts as the model tells apart."""
+    fitted, rows = results.model(name), results.schema.rows(results.book.frame)
+    rates = getattr(fitted, "breakdown", lambda rows: {"Claims": fitted.predict(rows)})(rows)
+    return {cover: rate * results.book.weight for cover, rate in rates.items()}
+
+
+def _listing(book: Book, covers: Mapping[str, Floats], loadings: Loadings) -> Table:
+    net = reduce(np.add, covers.values())
+    columns = {
+        **covers,
+        "Net risk premium": net,
+        **load(net, book.weight, loadings),
+        "Gross premium": gross_of(net, book.weight, loadings),
+    }
+    return Table("Premium by policy", book.listing(columns), formats=dict.fromkeys(columns, ",.2f"))
+
+
+def _steps(covers: Mapping[str, float], loads: Mapping[str, float]) -> pd.DataFrame:
     """Each step's total, and the level it starts from."""
     steps, level = [], 0.0
     for parts, subtotal in (
         (covers if len(covers) > 1 else {}, "Net risk premium"),
         (loads, "Gross premium"),
     ):
-        for name, values in parts.items():
-            if amount := float(values.sum()):
+        for name, amount in parts.items():
+            if amount:
                 steps.append((name, level, amount, False))
                 level += amount
-        level = level or float(sum(values.sum() for values in covers.values()))
+        level = level or sum(covers.values())
         steps.append((subtotal, 0.0, level, True))
     return pd.DataFrame(steps, columns=["name", "start", "amount", "subtotal"])
 

@@ -5,7 +5,19 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from riskbench import TASKS, Bools, Context, Fitted, Floats, Results, Rows, UserError, require
+from riskbench import (
+    TASKS,
+    Bools,
+    Context,
+    Fitted,
+    Floats,
+    Results,
+    Rows,
+    Train,
+    UserError,
+    divide,
+    require,
+)
 from riskbench_underwriting.options import Scenario, Underwriting
 from riskbench_underwriting.position import Position, default_limits
 
@@ -15,6 +27,7 @@ class Chain:
         self.results, self.options, book = results, options, results.book
         self.entry = results.priced(options.model)
         self.rows = results.schema.rows(book.frame)
+        self.premium = book.amounts(str(book.roles.premium)) * (1 + options.premium_index)
         self.models = {
             "cost": results.model(self.entry.name),
             "inflation": self._fit(options.inflation, is_amount=False),
@@ -23,6 +36,7 @@ class Chain:
         self.modelled = self._predict(self.rows)
         self.baseline = replace(self.modelled, cost=self._held_out_cost())
         self.limits = list(options.limits) or default_limits(self.baseline.risk_premium)
+        self.band = self.baseline.band(self.limits)
 
     def under(self, scenario: Scenario) -> Position:
         """Policies outside the scenario's segment keep their baseline figures exactly."""
@@ -30,7 +44,9 @@ class Chain:
         cost, inflation, reserve = base.cost, base.inflation, base.reserve
         if scenario.feature:
             changed = self._predict(self._changed(scenario, scenario.feature))
-            cost = cost * changed.cost / self.modelled.cost
+            # The change is a ratio of the final model's costs, which needs a cost to start from.
+            scaled = divide(cost * changed.cost, self.modelled.cost)
+            cost = np.where(self.modelled.cost == 0, cost + changed.cost, scaled)
             inflation, reserve = changed.inflation, changed.reserve
         return Position(
             np.where(hit, cost * scenario.claims, base.cost),
@@ -42,7 +58,7 @@ class Chain:
     def _fit(self, column: str | None, is_amount: bool) -> Fitted | None:
         if column is None:
             return None
-        book, everything = self.results.book, np.arange(len(self.results.book))
+        book, rows = self.results.book, self.rows
         values = book.amounts(column)
         if is_amount and values.min() < 0:
             raise UserError(
@@ -54,11 +70,14 @@ class Chain:
             )
         if not values.any():
             return None
-        train = replace(book.train(everything, self.results.schema), counts=None, covers={})
-        if is_amount:
-            train = replace(train, rate=values / train.weight)
-        else:
-            train = replace(train, task=TASKS["regression"], rate=values)
+        train = Train(
+            features=rows.features,
+            weight=rows.weight,
+            extras=rows.extras,
+            task=book.task if is_amount else TASKS["regression"],
+            rate=values / rows.weight if is_amount else values,
+            groups=book.groups,
+        )
         return Context(self.results.study.seed).fit(self.options.learner, train)
 
     def _predict(self, rows: Rows) -> Position:
@@ -66,12 +85,12 @@ class Chain:
             model = self.models[part]
             return model.predict(rows) if model else np.full(len(rows), otherwise, dtype=float)
 
-        book, options = self.results.book, self.options
+        options = self.options
         return Position(
             rate("cost") * rows.weight,
             rate("inflation", 0 if options.inflation else options.inflation_rate),
             rate("reserve") * rows.weight,
-            book.amounts(str(book.roles.premium)) * (1 + options.premium_index),
+            self.premium,
         )
 
     def _held_out_cost(self) -> Floats:
@@ -84,7 +103,7 @@ class Chain:
     def _segment(self, scenario: Scenario) -> Bools:
         hit, frame = np.ones(len(self.rows), dtype=bool), self.results.book.frame
         if scenario.band:
-            hit &= self.baseline.band(self.limits) == scenario.band - 1
+            hit &= self.band == scenario.band - 1
         if scenario.segment:
             column = frame[require(scenario.segment, frame, "column")]
             hit &= (column == _value(column, str(scenario.equals))).to_numpy()
@@ -93,7 +112,7 @@ class Chain:
         return hit
 
     def _changed(self, scenario: Scenario, feature: str) -> Rows:
-        features = self.rows.features.copy()
+        features = self.rows.features.copy(deep=False)
         column = features[require(feature, features, "feature")]
         if scenario.becomes is not None:
             features[feature] = pd.Series(

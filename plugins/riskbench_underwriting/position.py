@@ -8,6 +8,13 @@ import numpy as np
 from riskbench import Floats, Ints
 
 GROUPS = ("Profitable", "At risk", "Onerous")
+FIGURES = {
+    "Adjusted premium": "premium",
+    "Risk premium": "risk_premium",
+    "Adjusted reserve": "adjusted_reserve",
+    "Adequacy": "adequacy",
+    "Total obligation": "obligation",
+}
 
 
 @dataclass(frozen=True)
@@ -34,13 +41,10 @@ class Position:
         return self.risk_premium + self.adjusted_reserve
 
     def amounts(self) -> dict[str, Floats]:
-        return {
-            "Adjusted premium": self.premium,
-            "Risk premium": self.risk_premium,
-            "Adjusted reserve": self.adjusted_reserve,
-            "Adequacy": self.adequacy,
-            "Total obligation": self.obligation,
-        }
+        return {name: getattr(self, figure) for name, figure in FIGURES.items()}
+
+    def totals(self) -> dict[str, float]:
+        return {name: getattr(self, figure).sum() for name, figure in FIGURES.items()}
 
     def band(self, limits: Sequence[float]) -> Ints:
         return band_of(self.risk_premium, limits)

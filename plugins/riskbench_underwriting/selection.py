@@ -1,7 +1,6 @@
 """How much better the loss ratio gets when each model's worst risks are declined."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -10,12 +9,10 @@ from pydantic import Field
 
 from riskbench import (
     Block,
-    Bools,
     Chart,
     Choice,
     ColumnName,
     Floats,
-    Ints,
     Note,
     Options,
     Results,
@@ -23,8 +20,7 @@ from riskbench import (
     Table,
     UserError,
 )
-
-RESAMPLES, POOLS, SMALLEST_FOLD = 1_000, 2_000, 100
+from riskbench_underwriting.declining import Curve, by_fold, selection_curve, standing
 
 
 class Selection(Options):
@@ -46,53 +42,6 @@ class Selection(Options):
     )
 
 
-@dataclass(frozen=True)
-class Curve:
-    """Improvement = 1 − loss ratio kept / loss ratio of all, at each share declined."""
-
-    shares: Floats
-    improvement: Floats
-    low: Floats
-    high: Floats
-    premium_declined: Floats  # As a share of all premium.
-
-
-def standing(score: Floats, fold: Ints, seed: int) -> Floats:
-    """The share of its fold that is as bad as each policy, or worse. Ties fall at random."""
-    if len(fold) < SMALLEST_FOLD * (fold.max() + 1):
-        fold = np.zeros_like(fold)
-    shuffled = pd.Series(score).sample(frac=1, random_state=seed)
-    ranks = shuffled.groupby(fold[shuffled.index]).rank(method="first", ascending=False, pct=True)
-    return np.asarray(ranks.sort_index(), dtype=float)
-
-
-def selection_curve(
-    worst: Floats, losses: Floats, premium: Floats, clusters: Ints, shares: Floats, seed: int
-) -> Curve:
-    """The interval is a 95% bootstrap over clusters, since a few large claims dominate.
-
-    Clusters are first dealt at random into pools, which makes resampling one matrix product.
-    """
-    rng = np.random.default_rng(seed)
-    count = min(POOLS, int(clusters.max()) + 1)
-    pool = (rng.permutation(int(clusters.max()) + 1) % count)[clusters]
-    cell = pool * (len(shares) + 1) + np.searchsorted(shares, worst)
-    draws = np.vstack(
-        [np.ones(count), rng.multinomial(count, np.full(count, 1 / count), RESAMPLES)]
-    )
-
-    def share_kept(values: Floats) -> Floats:
-        sums = np.bincount(cell, values, count * (len(shares) + 1)).reshape(count, -1)
-        declined = (draws @ sums).cumsum(axis=1)
-        return np.asarray(1 - declined[:, :-1] / declined[:, -1:])
-
-    with np.errstate(invalid="ignore", divide="ignore"):
-        kept = share_kept(premium)
-        improvement = 1 - share_kept(losses) / kept
-    low, high = np.nanquantile(improvement[1:], [0.025, 0.975], axis=0)
-    return Curve(shares, improvement[0], low, high, 1 - kept[0])
-
-
 def risk_selection(results: Results, options: Selection) -> Iterator[Block]:
     book = results.book
     amounts = options.losses or (book.roles.target if _target_is_an_amount(results) else None)
@@ -103,17 +52,17 @@ def risk_selection(results: Results, options: Selection) -> Iterator[Block]:
     if losses.sum() <= 0 or premium.sum() <= 0:
         raise UserError("Risk selection needs losses and premium on the held-out rows.")
     shares = np.union1d(np.arange(max(31, round(options.share * 100) + 6)) / 100, options.share)
-    standings = {}
+    by = options.by or ("prediction" if book.task.id == "claim" else "loss ratio")
+    curves, folds, seed = {}, {}, results.study.seed
     for entry in entries:
         score = entry.predicted if entry.ranks_only else results.outcomes.totals(entry.predicted)
-        by = options.by or ("prediction" if book.task.id == "claim" else "loss ratio")
         if by == "loss ratio" and not entry.ranks_only:
             score = np.divide(score, premium, out=np.full(len(score), np.inf), where=premium > 0)
-        standings[entry.label] = standing(score, results.fold, results.study.seed)
-    curves = {
-        label: selection_curve(worst, losses, premium, results.clusters, shares, results.study.seed)
-        for label, worst in standings.items()
-    }
+        worst = standing(score, results.fold, seed)
+        curves[entry.label] = selection_curve(
+            worst, losses, premium, results.clusters, shares, seed
+        )
+        folds[entry.label] = by_fold(worst > options.share, losses, premium, results.fold)
     table = _table(curves, options.share, float(losses.sum() / premium.sum()))
     # The leader by deviance, since the best improvement on these rows would flatter itself.
     first = next((entry for entry in results.ranked if entry.label in curves), entries[0]).label
@@ -125,7 +74,7 @@ def risk_selection(results: Results, options: Selection) -> Iterator[Block]:
         printed=1,
     )
     if 1 < len(results.baselines) <= 30:
-        yield _by_fold(standings, results.fold, losses, premium, options.share)
+        yield _fold_chart(folds, len(results.baselines))
     yield table
 
 
@@ -191,25 +140,11 @@ def _table(curves: dict[str, Curve], share: float, loss_ratio: float) -> Table:
     )
 
 
-def _by_fold(
-    standings: dict[str, Floats], fold: Ints, losses: Floats, premium: Floats, share: float
-) -> Chart:
-    def loss_ratio(kept: Bools) -> Floats:
-        return np.asarray(np.bincount(fold, losses * kept) / np.bincount(fold, premium * kept))
-
-    folds = np.arange(fold.max() + 1)
-    with np.errstate(invalid="ignore", divide="ignore"):
-        everything = loss_ratio(np.ones(len(fold), dtype=bool))
-        series = [
-            Series(
-                label,
-                folds,
-                1 - loss_ratio(worst > share) / everything,
-                kind="points",
-                model=label,
-            )
-            for label, worst in standings.items()
-        ]
+def _fold_chart(improvements: dict[str, Floats], count: int) -> Chart:
+    folds = np.arange(count)
+    series = [
+        Series(label, folds, y, kind="points", model=label) for label, y in improvements.items()
+    ]
     return Chart(
         "Improvement by fold",
         [Series("", [-0.5, folds[-1] + 0.5], [0, 0], kind="guide"), *series],

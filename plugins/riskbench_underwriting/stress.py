@@ -1,14 +1,30 @@
 """Each stress test beside the baseline."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from riskbench import Block, Chart, Choice, HeatMap, Series, Table, UserError
+from riskbench import Block, Chart, Choice, HeatMap, Ints, Series, Table, UserError
 from riskbench_underwriting.chain import Chain
 from riskbench_underwriting.options import Scenario
 from riskbench_underwriting.position import Position, band_names
+
+
+@dataclass(frozen=True)
+class _Outcome:
+    """All that is kept of a test, so that a large book is under only one at a time."""
+
+    totals: dict[str, float]
+    moves: Ints  # Policies, by band in the baseline and band under the test.
+
+    @classmethod
+    def of(cls, position: Position, chain: Chain) -> Self:
+        count = len(chain.limits) + 1
+        moves = np.bincount(chain.band * count + position.band(chain.limits), minlength=count**2)
+        return cls(position.totals(), moves.reshape(count, count))
 
 
 def stress_tests(chain: Chain) -> Iterator[Block]:
@@ -22,31 +38,30 @@ def stress_tests(chain: Chain) -> Iterator[Block]:
         *options.scenarios,
         *sweep,
     ]
-    tests = {scenario.name: chain.under(scenario) for scenario in scenarios}
-    if len(tests) < len(scenarios) or "Baseline" in tests:
+    if len({"Baseline", *(scenario.name for scenario in scenarios)}) <= len(scenarios):
         raise UserError("Each stress test needs a name of its own.")
-    yield _table(chain, {"Baseline": chain.baseline} | tests)
+    baseline = _Outcome.of(chain.baseline, chain)
+    tests = {scenario.name: _Outcome.of(chain.under(scenario), chain) for scenario in scenarios}
+    yield _table({"Baseline": baseline} | tests)
     if sweep:
-        yield _sweep({0.0: chain.baseline} | {s.inflation: tests[s.name] for s in sweep})
-    moves = {name: [_movement(chain, name, position)] for name, position in tests.items()}
+        yield _sweep({0.0: baseline} | {s.inflation: tests[s.name] for s in sweep})
+    names = band_names(chain.limits)
+    moves = {name: [_movement(name, test.moves, names)] for name, test in tests.items()}
     yield Choice("Test", moves, printed=1 + len(options.scenarios))
 
 
-def _table(chain: Chain, tests: dict[str, Position]) -> Table:
-    before, lines = chain.baseline.band(chain.limits), []
-    for name, position in tests.items():
-        band, totals = position.band(chain.limits), position.amounts()
-        premium = totals.pop("Adjusted premium").sum()
-        lines.append(
-            {
-                "Test": name,
-                **{label: values.sum() for label, values in totals.items()},
-                "Expected loss ratio": position.risk_premium.sum() / premium,
-                "Moved up": np.mean(band > before),
-                "Referred": np.mean(band == len(chain.limits)),
-            }
-        )
-    frame = pd.DataFrame(lines)
+def _table(tests: dict[str, _Outcome]) -> Table:
+    lines = [
+        {
+            "Test": name,
+            **test.totals,
+            "Expected loss ratio": test.totals["Risk premium"] / test.totals["Adjusted premium"],
+            "Moved up": np.triu(test.moves, 1).sum() / test.moves.sum(),
+            "Referred": test.moves[:, -1].sum() / test.moves.sum(),
+        }
+        for name, test in tests.items()
+    ]
+    frame = pd.DataFrame(lines).drop(columns="Adjusted premium")
     shares = dict.fromkeys(("Expected loss ratio", "Moved up", "Referred"), ".1%")
     return Table(
         "Stress tests",
@@ -57,10 +72,10 @@ def _table(chain: Chain, tests: dict[str, Position]) -> Table:
     )
 
 
-def _sweep(positions: dict[float, Position]) -> Chart:
-    shifts = sorted(positions)
+def _sweep(tests: dict[float, _Outcome]) -> Chart:
+    shifts = sorted(tests)
     series = [
-        Series(name, shifts, [positions[shift].amounts()[name].sum() for shift in shifts])
+        Series(name, shifts, [tests[shift].totals[name] for shift in shifts])
         for name in ("Adjusted premium", "Total obligation", "Risk premium", "Adequacy")
     ]
     return Chart(
@@ -72,12 +87,10 @@ def _sweep(positions: dict[float, Position]) -> Chart:
     )
 
 
-def _movement(chain: Chain, name: str, position: Position) -> HeatMap:
-    names = band_names(chain.limits)
-    cells = chain.baseline.band(chain.limits) * len(names) + position.band(chain.limits)
+def _movement(name: str, moves: Ints, names: list[str]) -> HeatMap:
     return HeatMap(
         f"Movement between bands: {name}",
-        np.bincount(cells, minlength=len(names) ** 2).reshape(len(names), -1),
+        moves,
         rows=names,
         columns=names,
         x_label="Band under the test",

@@ -28,7 +28,7 @@ def underwriting(results: Results, options: Underwriting) -> Iterator[Block]:
         raise UserError("Bands and stress tests need a pure-premium study with a premium column.")
     chain = Chain(results, options)
     base, names = chain.baseline, band_names(chain.limits)
-    band, group = base.band(chain.limits), base.group(options.expense_ratio, options.at_risk)
+    band, group = chain.band, base.group(options.expense_ratio, options.at_risk)
     yield Note(
         f"By {chain.entry.label}, the expected loss ratio is "
         f"{base.risk_premium.sum() / base.premium.sum():.1%}. "
@@ -37,7 +37,7 @@ def underwriting(results: Results, options: Underwriting) -> Iterator[Block]:
         tone="verdict",
     )
     yield _totals(chain)
-    yield from _bands(book, chain, band)
+    yield from _bands(book, chain)
     yield _experience(
         "Profitability groups", book, chain, group, GROUPS,
         f"Onerous: an expected combined ratio above 100%, with expenses of "
@@ -60,9 +60,8 @@ def underwriting(results: Results, options: Underwriting) -> Iterator[Block]:
 
 
 def _totals(chain: Chain) -> Table:
-    lines = [
-        (name, MEANINGS[name], v.sum(), v.mean()) for name, v in chain.baseline.amounts().items()
-    ]
+    totals, count = chain.baseline.totals(), len(chain.rows)
+    lines = [(name, MEANINGS[name], total, total / count) for name, total in totals.items()]
     no_reserve = (
         "" if chain.options.case_reserve else " No case reserve is named, so it counts as zero."
     )
@@ -74,7 +73,7 @@ def _totals(chain: Chain) -> Table:
     )
 
 
-def _bands(book: Book, chain: Chain, band: Ints) -> Iterator[Block]:
+def _bands(book: Book, chain: Chain) -> Iterator[Block]:
     limits = list(map(show, chain.limits))
     spans = [
         f"under {limits[0]}",
@@ -83,7 +82,7 @@ def _bands(book: Book, chain: Chain, band: Ints) -> Iterator[Block]:
     ]
     names = band_names(chain.limits)
     table = _experience(
-        "Bands by predicted cost", book, chain, band,
+        "Bands by predicted cost", book, chain, chain.band,
         [f"{name}: {span}" for name, span in zip(names, spans, strict=True)],
         "A policy is banded by a fit that did not see its claims, if it was ever held out.",
     )  # fmt: skip
@@ -116,7 +115,7 @@ def _experience(
 ) -> Table:
     losses = book.numbers(book.roles.target)
     each = {
-        "policies": np.ones(len(book)),
+        "policies": None,
         "charged": book.amounts(str(book.roles.premium)),
         "indexed": chain.baseline.premium,
         "expected": chain.baseline.risk_premium,

@@ -5,7 +5,7 @@ import riskbench
 from books import blocks_of, compared, policies, train_on
 from riskbench import Context, UserError
 from riskbench.samples import motor
-from riskbench_pricing.gross import Loadings, load
+from riskbench_pricing.loadings import Loadings, load
 
 COVERS = ("Liability", "Damage", "Theft", "Glass")
 LOADINGS = {"trend": 0.1, "trend_years": 2, "reinsurance": 0.05, "fixed_expense": 20,

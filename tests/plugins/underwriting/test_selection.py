@@ -4,7 +4,7 @@ import pytest
 
 import riskbench
 from books import blocks_of, compared, policies
-from riskbench_underwriting.selection import selection_curve, standing
+from riskbench_underwriting.declining import selection_curve, standing
 
 CURVE = "Loss-ratio improvement against share declined"
 TUNED = {

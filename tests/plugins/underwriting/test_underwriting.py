@@ -78,6 +78,12 @@ def test_drought_everywhere_leaves_dry_farms_as_they_were(chain, book):
     assert (rise[book["Drought"] == "No"] > 1.3).all()
 
 
+def test_a_changed_input_reaches_a_policy_modelled_at_no_cost(results):
+    chain = Chain(results, Underwriting())
+    chain.modelled.cost[0] = chain.baseline.cost[0] = 0
+    assert 0 < chain.under(Scenario(name="Test", feature="Drought", becomes="Yes")).cost[0] < np.inf
+
+
 def test_a_level_that_does_not_exist_is_refused(chain):
     with pytest.raises(UserError, match='Did you mean "Maize"'):
         chain.under(Scenario(name="Test", segment="Crop", equals="Maise"))
@@ -97,6 +103,10 @@ def test_the_tables_reconcile(results, book):
     tests = blocks["Stress tests"].frame.set_index("Test")["Total obligation"]
     assert tests["Baseline"] == pytest.approx(each["Total obligation"].sum())
     assert tests["All claims × 1.5"] == pytest.approx(1.5 * tests["Baseline"])
+    stressed = blocks["Stress tests"].frame.set_index("Test").loc["All claims × 1.5"]
+    before, after = (np.digitize(times * each["Risk premium"], [1000, 3000]) for times in (1, 1.5))
+    assert stressed["Moved up"] == pytest.approx(np.mean(after > before))
+    assert stressed["Referred"] == pytest.approx(np.mean(after == 2))
     policy_level, _, chain_ladder = blocks["Reserves two ways"].frame["Reserve"]
     assert chain_ladder == pytest.approx(policy_level, rel=0.4)
 
