@@ -10,8 +10,7 @@ from riskbench_app.charts.text import SMALL
 
 SLANT = 45
 LEAN = math.sin(math.radians(SLANT))
-LONGEST_SLANTED = 130  # Pixels, for a name that has room to wrap.
-LONGEST_LINE = 200  # For one that has not.
+SLANT_LENGTHS = (130, 165, 200)  # Pixels. The shortest that leaves every name whole is taken.
 
 
 @dataclass(frozen=True)
@@ -77,15 +76,17 @@ def along(names: Sequence[str], slot: float) -> Labels:
     every = math.ceil((SMALL.leading - 0.5) / slot)
     lean = LEAN if angle == SLANT else 1
     most = min(3, max(1, int(slot * LEAN // (SMALL.leading + 2))))
-    room = LONGEST_SLANTED if most > 1 else LONGEST_LINE
-    lines = {n: SMALL.wrapped(names[n], room, most) for n in range(0, len(names), every)}
+    for room in SLANT_LENGTHS:
+        lines = {n: SMALL.wrapped(names[n], room, most) for n in range(0, len(names), every)}
+        if not any("…" in line for each in lines.values() for line in each):
+            break
     depth = max(SMALL.widest(each) * lean + 2 * _thickness(each) for each in lines.values())
     return Labels(lines, depth + 10, angle, every)
 
 
 def too_long(names: Sequence[str]) -> bool:
     """Whether names read better down the side, where they need not be shortened."""
-    return 4 < len(names) <= 60 and SMALL.widest(names) > LONGEST_SLANTED
+    return 4 < len(names) <= 100 and SMALL.widest(names) > SLANT_LENGTHS[0]
 
 
 def overhang(labels: Labels, slot: float, count: int, above: bool = False) -> float:

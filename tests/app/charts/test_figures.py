@@ -107,7 +107,7 @@ def test_long_names_move_to_the_side_and_stay_whole():
 
 def test_long_slanted_names_wrap_and_stay_whole():
     columns = [f"Probability of attachment in year {n} of the cover" for n in range(10)]
-    canvas = drawn(heat("", np.ones((2, 10)), columns=columns), 900)
+    canvas = drawn(heat("", np.ones((2, 10)), columns=columns))
     assert any(label.place.isRotating() for label in canvas.labels)
     assert all(name in " ".join(texts(canvas)) for name in columns)
 
