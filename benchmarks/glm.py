@@ -51,10 +51,7 @@ def factors(fitted, train):
     """The fitted model's own bands and levels, as glum's input."""
     axes = [term.grid[0] for term in fitted.rating.terms]
     return pd.DataFrame(
-        {
-            axis.feature: pd.Categorical(axis.locate(train)[0]).rename_categories(str)
-            for axis in axes
-        }
+        {axis.feature: pd.Categorical(axis.locate(train)).rename_categories(str) for axis in axes}
     )
 
 
@@ -81,7 +78,7 @@ def compare(task):
         for learn, check in train.folds(5, 0)
     ]
     ours = best_of(lambda: [context.fit("glm", a, BANDS).predict(b) for a, b, _, _ in folds])
-    peer = best_of(lambda: [peer_fit(train.task, x, a).predict(z) for a, _, x, z in folds], 1)
+    peer = best_of(lambda: [peer_fit(train.task, x, a).predict(z) for a, _, x, z in folds])
     ratio("  five folds", ours, "glum", peer)
 
 

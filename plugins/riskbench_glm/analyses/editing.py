@@ -86,7 +86,7 @@ def _exceptions(results: Results, name: str) -> Block:
         test, rating = results.test(number), cast(FittedGlm, results.model(name, number)).rating
         rows += len(test)
         for axis in (term.grid[0] for term in rating.terms if len(term.grid) == 1):
-            spare = int(np.sum(axis.locate(test)[0] == axis.spare))
+            spare = int(np.sum(axis.locate(test) == axis.spare))
             counts[axis.feature, "Unseen level" if axis.groups else "Missing number"] += spare
             if axis.slides:
                 numbers, (low, high) = test.features[axis.feature], axis.points[[0, -1]]

@@ -18,9 +18,9 @@ from riskbench_glm.search.crossing import two_way
 from riskbench_glm.search.cuts import first_axis, recut
 from riskbench_glm.search.pairs import MOST_CROSSED, Pair, coarsened, ranked_pairs
 from riskbench_glm.search.residuals import Residuals, tamed
+from riskbench_glm.solver.algebra import solve
 from riskbench_glm.solver.design import Design
 from riskbench_glm.solver.likelihood import claims_in
-from riskbench_glm.solver.newton import solve
 
 BANDS, MOST_ROWS, DRAWN_CELLS = 30, 1_000_000, 48
 CHANCE = 0.01  # Of proposing anything on a book with no interaction.
@@ -59,7 +59,7 @@ def advise(results: Results, name: str, options: InteractionOptions) -> Iterator
         actions=actions[first],
     )
     yield _ranking(found, axes, actions)
-    mean, weights = rating.predict(train), [design.crossed[0, span] for span in design.spans]
+    mean, weights = rating.predict(train), [design.weights[span] for span in design.spans]
     views = {
         _name(pair, axes): [_surface(train, mean, two_way(pair, axes, weights, DRAWN_CELLS), label)]
         for pair in proposed.values()
@@ -93,9 +93,8 @@ def search(train: Train, rating: Rating, most: int) -> tuple[list[Axis], Design,
 def _beyond_one_ways(design: Design, residuals: Residuals) -> Residuals:
     """A third feature's poor shape would otherwise pass for an interaction of its correlates."""
     gram = design.gram(residuals.information)
-    ridge = np.eye(design.size) * (1e-6 * gram[0, 0] / design.size)
-    wanted = solve(gram + ridge, design.gram(residuals.score)[0])
-    return residuals.less(design.by_row(wanted).predictor)
+    wanted = solve(gram, design.totals(residuals.score), 1e-6 * gram[0, 0] / design.size)
+    return residuals.less(design.predictor(wanted))
 
 
 def edit(pair: Pair, axes: Sequence[Axis]) -> Interaction:

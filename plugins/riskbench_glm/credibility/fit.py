@@ -14,11 +14,10 @@ from riskbench_glm.credibility.options import CredibilityOptions
 from riskbench_glm.rating.axes import Axis, totals
 from riskbench_glm.rating.charts import MOST_SHOWN
 from riskbench_glm.rating.cutting import banded, edges, spread
-from riskbench_glm.rating.links import link, rates
+from riskbench_glm.rating.links import link, rates, variance
 from riskbench_glm.rating.rated import Rated
 from riskbench_glm.rating.rating import Rating, Term
 from riskbench_glm.search.levels import each_level
-from riskbench_glm.solver.design import variance
 from riskbench_glm.solver.likelihood import claims_in
 
 FEW_VALUES, BANDS = 20, 8
@@ -107,7 +106,7 @@ def _classes(train: Train, feature: str, named: bool) -> Axis:
 
 
 def _fit(train: Train, axis: Axis) -> Credibility:
-    task, mean, cells = train.task, train.mean, axis.locate(train)[0]
+    task, mean, cells = train.task, train.mean, axis.locate(train)
     weight, amount = totals((axis,), train, train.weight, train.weight * train.rate)
     observed = np.divide(amount, weight, out=np.full(len(weight), mean), where=weight > 0)
     count, total = np.count_nonzero(weight), weight.sum()

@@ -6,11 +6,10 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import chdtrc, fdtrc
 
 from riskbench import Floats
 from riskbench_glm.glm.columns import Column
-from riskbench_glm.solver.newton import solve
+from riskbench_glm.solver.algebra import solve
 
 
 @dataclass(frozen=True)
@@ -61,6 +60,8 @@ class Coefficients:
 
 
 def _p_value(squares: Floats, counts: Floats, freedom: float | None) -> Floats:
+    from scipy.special import chdtrc, fdtrc  # A fit has no need of it.
+
     if freedom is None:
         return np.asarray(chdtrc(counts, squares))
     return np.asarray(fdtrc(counts, freedom, squares / counts))

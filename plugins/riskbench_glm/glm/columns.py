@@ -1,20 +1,21 @@
 """Gives each table's cells their coefficients, and so makes the columns of the model."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import compress
+from typing import NamedTuple, Self
 
 import numpy as np
-from scipy import sparse
 
 from riskbench import Bools, Floats, Train, UserError, listed, require
 from riskbench_glm.glm.layout import Layout, Ruling, number
 from riskbench_glm.glm.options import GlmOptions
 from riskbench_glm.rating.axes import Axis, Grid, labels_of, name_of, shape_of
 from riskbench_glm.solver.design import Design
-from riskbench_glm.solver.newton import Basis
+from riskbench_glm.solver.sparse import Sparse
 
 
-@dataclass(frozen=True)
-class Column:
+class Column(NamedTuple):
     """A coefficient. That of a line is per `unit` of the feature, from its `centre`."""
 
     table: int  # The intercept's is −1.
@@ -37,15 +38,17 @@ class Columns:
     offset: Floats  # Fixed effects, by cell.
     items: list[Column] = field(default_factory=lambda: [Column(-1, "Intercept", "", (0,))])
 
-    @property
-    def basis(self) -> Basis:
+    @cached_property
+    def basis(self) -> Sparse:
+        """Cells by coefficients."""
         cells = [cell for column in self.items for cell in column.cells]
+        owners = [k for k, column in enumerate(self.items) for _ in column.cells]
         loads = [load for column in self.items for load in column.loads]
-        starts = np.cumsum([0, *(len(column.cells) for column in self.items)])
-        return sparse.csc_array((loads, cells, starts), (self.design.size, len(self.items)))
+        shape = self.design.size, len(self.items)
+        return Sparse(np.array(cells), np.array(owners), np.array(loads), shape)
 
-    def keep(self, kept: Bools) -> None:
-        self.items = [column for column, keep in zip(self.items, kept, strict=True) if keep]
+    def only(self, kept: Bools) -> Self:
+        return replace(self, items=list(compress(self.items, kept)))
 
 
 def columns_of(train: Train, options: GlmOptions) -> Columns:
@@ -55,7 +58,9 @@ def columns_of(train: Train, options: GlmOptions) -> Columns:
     columns = Columns(grids, design, layout.rulings, np.zeros(design.size))
     one_sided = _one_sided(design)
     for table, span in enumerate(design.spans):
-        _Table(layout, columns, table, design.crossed[0, span], one_sided[span]).add()
+        _Table(
+            layout, columns, table, design.weights[span].tolist(), one_sided[span].tolist()
+        ).add()
     return columns
 
 
@@ -63,9 +68,11 @@ def _one_sided(design: Design) -> Bools:
     """The cells whose likeliest rate is zero, or whose likeliest chance is one."""
     if design.task.family in ("gaussian", "gamma"):
         return np.zeros(design.size, bool)
-    claimed = design.take(np.flatnonzero(design.rate > 0)).crossed[0]
-    certain = (design.task.family == "binomial") & (claimed >= design.crossed[0] * (1 - 1e-12))
-    return np.asarray((claimed <= 0) | certain)
+    rows = design.sketch or design  # Either has every claim.
+    one_sided = rows.totals(rows.weight * rows.rate) <= 0
+    if design.task.family == "binomial":
+        one_sided |= design.totals(design.weight * (1 - design.rate)) <= 0
+    return one_sided
 
 
 @dataclass(frozen=True)
@@ -73,14 +80,14 @@ class _Table:
     layout: Layout
     columns: Columns
     table: int
-    weight: Floats  # By cell.
-    one_sided: Bools
+    weight: list[float]  # By cell.
+    one_sided: list[bool]
 
     @property
     def grid(self) -> Grid:
         return self.columns.grids[self.table]
 
-    @property
+    @cached_property
     def first(self) -> int:
         return int(self.columns.design.spans[self.table].start)
 
@@ -140,7 +147,7 @@ class _Table:
 
     def _add_line(self, axis: Axis, base: float | None) -> None:
         cells = slice(self.first, self.first + 2)
-        square, total = self.columns.design.crossed[cells, cells], self.weight[:2].sum()
+        square, total = self.columns.design.crossed[cells, cells], sum(self.weight[:2])
         mean = float(self.weight[:2] @ axis.points / total)
         unit = float(np.sqrt((axis.points - mean) @ square @ (axis.points - mean) / total))
         centre = mean if base is None else base
@@ -163,10 +170,9 @@ class _Table:
 
     def _cell(self, axis: Axis, level: str) -> int:
         if axis.kind == "levels":
-            homes = {level: k for k, group in enumerate(axis.groups) for level in group}
-            return homes[require(level, homes, f"level of {axis.feature} called")]
-        cells, share = axis.place(np.array([number(axis.feature, level)]))
-        return int(cells[0]) + (0 if share is None else round(share[0]))
+            return axis.homes[require(level, axis.homes, f"level of {axis.feature} called")]
+        value = np.array([number(axis.feature, level)])
+        return int(np.abs(axis.points - value).argmin() if axis.slides else axis.place(value)[0])
 
     def _effect(self, axis: Axis, relativity: float) -> float:
         if axis.slides:

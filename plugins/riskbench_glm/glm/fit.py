@@ -1,5 +1,6 @@
 """Maximum likelihood, steadied by a weak prior only where the data leave no finite answer."""
 
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -10,20 +11,13 @@ from riskbench_glm.glm.columns import Columns, columns_of
 from riskbench_glm.glm.fitted import FittedGlm
 from riskbench_glm.glm.options import GlmOptions, Group
 from riskbench_glm.rating.axes import name_of
-from riskbench_glm.rating.links import link, rates
+from riskbench_glm.rating.links import information, link
 from riskbench_glm.rating.rating import Rating
 from riskbench_glm.search.levels import Levels
-from riskbench_glm.solver.design import information
+from riskbench_glm.solver.algebra import independent, inverse_root, project
 from riskbench_glm.solver.likelihood import is_thin, statistics
-from riskbench_glm.solver.newton import (
-    Penalty,
-    Solution,
-    at_mean,
-    independent,
-    minimise,
-    project,
-    solve,
-)
+from riskbench_glm.solver.newton import Solution, minimise, near_optimum
+from riskbench_glm.solver.penalty import Penalty
 
 RUNAWAY = 10.0  # A standard error on the log or logit scale that only separation gives.
 
@@ -54,7 +48,7 @@ def _with_clusters(train: Train, options: GlmOptions) -> GlmOptions:
 
 
 def estimate(columns: Columns, train: Train, options: GlmOptions) -> FittedGlm:
-    _drop_aliased(columns)
+    columns = _unaliased(columns)
     design, count = columns.design, len(columns.items)
     # The precision of a prior whose standard deviation is 1, or that of a regression's target.
     unit = design.weight.mean() if design.task.family == "gaussian" else design.noise
@@ -76,27 +70,33 @@ def estimate(columns: Columns, train: Train, options: GlmOptions) -> FittedGlm:
     return _fitted(columns, found, count - float(found.inverse.diagonal() @ ridge), options)
 
 
-def _drop_aliased(columns: Columns) -> None:
+def _unaliased(columns: Columns) -> Columns:
+    """Columns that some of the rows tell apart need no pass over them all."""
+    sketch = columns.design.sketch
+    if sketch and independent(project(sketch.crossed, columns.basis)).all():
+        return columns
     kept = independent(project(columns.design.crossed, columns.basis))
-    for table, grid in enumerate(columns.grids):
-        own = [(c.level, k) for c, k in zip(columns.items, kept, strict=True) if c.table == table]
-        lost = [level for level, keep in own if not keep]
+    left = columns.only(kept)
+    for table, own in groupby(columns.only(~kept).items, lambda column: column.table):
+        grid, lost = columns.grids[table], [column.level for column in own]
         # A two-way table always overlaps its one-way tables, which is not worth a mention.
-        if lost and (len(grid) == 1 or len(lost) == len(own)):
+        if len(grid) == 1 or all(column.table != table for column in left.items):
             done = f"{listed(lost, most=4)}: left out, as earlier columns say the same."
-            columns.rulings.append(("Aliased columns", name_of(grid), len(lost), done))
-    columns.keep(kept)
+            left.rulings.append(("Aliased columns", name_of(grid), len(lost), done))
+    return left
 
 
 def _solved(columns: Columns, ridge: Floats) -> Found:
     design, basis = columns.design, columns.basis
-    solution = minimise(design, basis, Penalty(ridge), at_mean(design, basis, columns.offset))
-    mean = rates(design.task, design.by_row(solution.values).predictor)
+    start = near_optimum(design, basis, Penalty(ridge), columns.offset)
+    solution = minimise(design, basis, Penalty(ridge), start)
+    mean = design.means(solution.values)
     if design.task.family in ("gaussian", "gamma"):
         gram = design.crossed
     else:
         gram = design.gram(design.weight * information(design.task, mean))
-    return Found(solution, mean, solve(project(gram, basis) + np.diag(ridge), np.eye(len(ridge))))
+    root = inverse_root(project(gram, basis), ridge)
+    return Found(solution, mean, root @ root.T)
 
 
 def _ran_away(columns: Columns, found: Found) -> bool:
@@ -110,9 +110,10 @@ def _ran_away(columns: Columns, found: Found) -> bool:
 
 def _fitted(columns: Columns, found: Found, parameters: float, options: GlmOptions) -> FittedGlm:
     design, basis, (solution, mean, inverse) = columns.design, columns.basis, found
-    figures = statistics(design, mean, parameters)
+    figures = statistics(design, solution.loss, mean, parameters)
     covariance = inverse * figures.dispersion
-    errors = np.sqrt(np.maximum(basis.multiply(basis @ covariance).sum(axis=1), 0))
+    parts = basis.loads * (basis @ covariance)[basis.rows, basis.columns]
+    errors = np.sqrt(np.maximum(np.bincount(basis.rows, parts, design.size), 0))
     rating = Rating.of(design, columns.grids, solution.values, errors)
     return FittedGlm(
         rating.balanced(design, mean) if options.balance else rating,

@@ -24,6 +24,10 @@ class Layout:
     rulings: list[Ruling] = field(default_factory=list)
 
     @cached_property
+    def factors(self) -> list[str]:
+        return self.train.factors
+
+    @cached_property
     def claims(self) -> float:
         return claims_in(self.train)
 
@@ -35,7 +39,7 @@ class Layout:
     @cached_property
     def pieces(self) -> int:
         """It grows as the cube root of the claims that each numeric feature has to itself."""
-        numeric = max(self.train.features.shape[1] - len(self.train.factors), 1)
+        numeric = max(self.train.features.shape[1] - len(self.factors), 1)
         earned = (effective_claims(self.train) / numeric / 10) ** (1 / 3)
         return self.options.pieces or int(np.clip(earned, 1, 12))
 
@@ -51,16 +55,16 @@ class Layout:
             for edit in edits:
                 require(edit.feature, features, "feature")
         for shape in options.shapes:
-            if shape.feature in self.train.factors:
+            if shape.feature in self.factors:
                 raise UserError(f'Only numbers have a shape, but "{shape.feature}" is a factor.')
         for group in options.groups:
-            if group.feature not in self.train.factors:
+            if group.feature not in self.factors:
                 raise UserError(
                     f'Only factors have groups, but "{group.feature}" is numeric. Give it bands.'
                 )
 
     def _axis(self, feature: str) -> Axis | None:
-        if feature in self.train.factors:
+        if feature in self.factors:
             return self._levels(feature, MOST_LEVELS, self.rulings)
         fixed = any(edit.feature == feature for edit in self.options.fixed)
         usual = Shape(feature=feature, numeric="bands" if fixed else self.options.numeric)
@@ -127,7 +131,7 @@ class Layout:
         return tuple(self._side(*side) for side in sides)
 
     def _side(self, feature: str, cuts: tuple[str, ...]) -> Axis:
-        if require(feature, list(self.train.features), "feature") not in self.train.factors:
+        if require(feature, list(self.train.features), "feature") not in self.factors:
             values, mass = spread(self.train, feature)
             given = np.unique([number(feature, cut) for cut in cuts])
             count = int(np.clip(self.pieces, 2, 5))

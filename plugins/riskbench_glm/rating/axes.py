@@ -9,9 +9,12 @@ import numpy as np
 import pandas as pd
 
 from riskbench import Floats, Ints, Rows, listed
-from riskbench_glm.solver.kernels import count_reached, frozen, look_up, tally
+from riskbench_glm.rating.cells import count_reached, look_up, tally
+from riskbench_glm.rating.slides import Slide
+from riskbench_glm.solver.compiling import frozen
 
 MISSING, UNSEEN = "(missing)", "(any other)"
+MOST_COUNTED = 500  # With more points, a search is the faster way to place a number.
 
 
 @dataclass(frozen=True)
@@ -37,9 +40,14 @@ class Axis:
         return len(self.groups) + len(self.points) + (self.kind == "bands")
 
     @property
+    def homes(self) -> dict[str, int]:
+        """Each level's cell."""
+        return {level: cell for cell, group in enumerate(self.groups) for level in group}
+
+    @property
     def labels(self) -> list[str]:
         if self.kind == "levels":
-            return [*(listed(group, most=3) for group in self.groups), UNSEEN]
+            return [*(g[0] if len(g) == 1 else listed(g, most=3) for g in self.groups), UNSEEN]
         points = [f"{point:.10g}" for point in self.points]
         if self.slides:
             return [*(f"at {point}" for point in points), MISSING]
@@ -53,28 +61,26 @@ class Axis:
         between = [f"{low} to under {high}" for low, high in pairwise(points)]
         return [f"under {points[0]}", *between, f"{points[-1]} and over", MISSING]
 
-    def locate(self, rows: Rows) -> tuple[Ints, Floats | None]:
-        """Each row's cell and, on an axis that slides, its share of the way to the next."""
+    def locate(self, rows: Rows) -> Ints:
+        """Each row's cell, which on an axis that slides is the knot that it slides from."""
         column = rows.features[self.feature]
         if self.kind != "levels":
             return self.place(column.to_numpy())
-        factor = cast("pd.Categorical", column.array)
-        homes = {level: cell for cell, group in enumerate(self.groups) for level in group}
-        spare = self.spare
-        cells = [*(homes.get(level, spare) for level in factor.categories.tolist()), spare]
-        return look_up(np.array(cells, np.int32), factor.codes.astype(np.int32)), None
+        factor, spare = cast("pd.Categorical", column.array), self.spare
+        homes = self.homes
+        cells = [homes.get(level, spare) for level in factor.categories.tolist()]
+        return look_up(np.array([spare, *cells], np.int32), factor.codes)
 
-    def place(self, numbers: Floats) -> tuple[Ints, Floats | None]:
-        inner = np.array(self.points[1:-1] if self.slides else self.points)
-        cells = count_reached(inner, frozen(numbers), self.spare)
-        if not self.slides:
-            return cells, None
-        share = numbers - self.points.take(cells, mode="clip")
-        share /= np.diff(self.points).take(cells, mode="clip")
-        if self.kind == "spline":
-            np.clip(share, 0, 1, out=share)
-        share[cells == self.spare] = 0
-        return cells, share
+    def place(self, numbers: Floats) -> Ints:
+        inner = np.array(self.points[{"bands": 0, "spline": 1, "linear": 2}[self.kind] :])
+        if len(inner) <= MOST_COUNTED:
+            return count_reached(inner, frozen(numbers), self.spare)
+        reached = inner.searchsorted(numbers, side="right")
+        return np.where(np.isnan(numbers), self.spare, reached).astype(np.int32)
+
+    def slide(self, rows: Rows, cells: Ints) -> Slide:
+        numbers, knots = frozen(rows.features[self.feature].to_numpy()), frozen(self.points)
+        return Slide(cells.astype(np.uint16, copy=False), numbers, knots, self.kind == "linear")
 
 
 Grid = tuple[Axis, ...]  # One axis, or two that do not slide.
@@ -99,19 +105,19 @@ def labels_of(grid: Grid) -> list[str]:
     return [f"{row} × {column}" for row in grid[0].labels for column in columns]
 
 
-def locate(grid: Grid, rows: Rows) -> tuple[Ints, Floats | None]:
-    cells, share = grid[0].locate(rows)
+def locate(grid: Grid, rows: Rows) -> Ints:
+    cells = grid[0].locate(rows)
     for axis in grid[1:]:
-        cells = cells * (axis.spare + 1) + axis.locate(rows)[0]
-    return cells, share
+        cells = cells * (axis.spare + 1) + axis.locate(rows)
+    return cells
 
 
 def totals(grid: Grid, rows: Rows, *amounts: Floats) -> list[Floats]:
     """Each of `amounts` summed by cell. A sliding row is shared between its two knots."""
-    (cells, share), size = locate(grid, rows), cells_in(grid)
-    sums = [tally(cells, frozen(amount), size) for amount in amounts]
-    if share is not None:
+    cells = locate(grid, rows)
+    sums = [tally(cells, frozen(amount), cells_in(grid)) for amount in amounts]
+    if grid[0].slides:
+        slide = grid[0].slide(rows, cells)
         for total, amount in zip(sums, amounts, strict=True):
-            moved = tally(cells, frozen(amount * share), size)
-            total += np.roll(moved, 1) - moved
+            slide.share_out(total, frozen(amount))
     return sums

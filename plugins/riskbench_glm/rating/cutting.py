@@ -7,7 +7,8 @@ import pandas as pd
 
 from riskbench import Floats, Ints, Rows
 from riskbench_glm.rating.axes import Axis, totals
-from riskbench_glm.solver.kernels import frozen, tally
+from riskbench_glm.rating.cells import tally
+from riskbench_glm.solver.compiling import frozen
 
 SAMPLE = 50_000  # Rows enough to place a quantile.
 
@@ -15,24 +16,26 @@ SAMPLE = 50_000  # Rows enough to place a quantile.
 def spread(rows: Rows, feature: str) -> tuple[Floats, Floats]:
     """A numeric feature's distinct values, and the share of weight at each."""
     numbers, weight = rows.features[feature].to_numpy(), rows.weight
+    if (missing := np.isnan(numbers)).any():
+        numbers, weight = numbers[~missing], weight[~missing]
     if len(numbers) > SAMPLE:
-        known = np.flatnonzero(~np.isnan(numbers))
-        if len(known) > SAMPLE:
-            ends = [np.nanargmin(numbers), np.nanargmax(numbers)]
-            # Steps of the golden ratio fall in with no pattern in the rows' order.
-            steps = np.arange(SAMPLE) * 0.6180339887498949 % 1
-            known = np.append(known[(steps * len(known)).astype(int)], ends)
-        numbers, weight = numbers[known], weight[known]
-    present = ~np.isnan(numbers)
-    values, codes = np.unique(numbers[present], return_inverse=True)
-    mass = np.bincount(codes, weight[present], len(values))
+        sample = np.append(golden(SAMPLE) * len(numbers), [numbers.argmin(), numbers.argmax()])
+        numbers, weight = numbers[sample.astype(int)], weight[sample.astype(int)]
+    values, codes = np.unique(numbers, return_inverse=True)
+    mass = np.bincount(codes, weight, len(values))
     return values, mass / (mass.sum() or 1)
+
+
+def golden(count: int) -> Floats:
+    """Fractions spread evenly by steps of the golden ratio, which fall in with no pattern."""
+    steps = np.arange(count) * 0.6180339887498949
+    return np.asarray(steps - np.floor(steps))
 
 
 def level_weights(rows: Rows, feature: str) -> dict[str, float]:
     """The weight of each level that these rows have."""
     factor = cast("pd.Categorical", rows.features[feature].array)
-    weights = tally(factor.codes.astype(np.int32), frozen(rows.weight), len(factor.categories))
+    weights = tally(factor.codes, frozen(rows.weight), len(factor.categories))
     return {k: w for k, w in zip(factor.categories.tolist(), weights.tolist(), strict=True) if w}
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from riskbench import Floats, Rows, Task, Train
 from riskbench_glm.rating.axes import Grid, locate
+from riskbench_glm.rating.cells import add_effects
 from riskbench_glm.rating.links import rates
 from riskbench_glm.solver.design import Design
 
@@ -21,11 +22,14 @@ class Term:
     errors: Floats | None = None
 
     def at(self, rows: Rows) -> Floats:
-        cells, share = locate(self.grid, rows)
-        effect = self.effects.take(cells)
-        if share is not None:
-            effect += share * np.diff(self.effects, append=0).take(cells)
-        return effect
+        return self.add_to(np.zeros(len(rows)), rows)
+
+    def add_to(self, total: Floats, rows: Rows) -> Floats:
+        cells, effects = locate(self.grid, rows), np.array(self.effects)
+        add_effects(total, cells, effects)
+        if self.grid[0].slides:
+            self.grid[0].slide(rows, cells).add(total, effects)
+        return total
 
 
 @dataclass(frozen=True)
@@ -57,7 +61,7 @@ class Rating:
     def predictor(self, rows: Rows) -> Floats:
         total = np.full(len(rows), self.intercept + np.log(self.balance))
         for term in self.terms:
-            total += term.at(rows)
+            term.add_to(total, rows)
         return total
 
     def predict(self, rows: Rows) -> Floats:

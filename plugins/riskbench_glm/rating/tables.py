@@ -56,8 +56,7 @@ def rating_tables(rating: Rating) -> list[Table]:
 def _one_way(term: Term) -> pd.DataFrame:
     axis = term.grid[0]
     if axis.kind == "levels":
-        homes = sorted((level, k) for k, group in enumerate(axis.groups) for level in group)
-        levels, cells = zip(*homes, (UNSEEN, axis.spare), strict=True)
+        levels, cells = zip(*sorted(axis.homes.items()), (UNSEEN, axis.spare), strict=True)
         return pd.DataFrame({f"{axis.feature} level": levels, "effect": term.effects[list(cells)]})
     limits = {f"{axis.feature} knot": axis.points} if axis.slides else _keys(axis)
     columns = {name: np.append(values, np.nan) for name, values in limits.items()}
@@ -80,12 +79,7 @@ def _keys(axis: Axis) -> dict[str, Any]:
 
 
 def _groups(number: int, term: Term) -> Iterator[Table]:
-    homes = [
-        (axis.feature, level, k)
-        for axis in term.grid
-        for k, group in enumerate(axis.groups, 1)
-        for level in group
-    ]
+    homes = [(axis.feature, level, k + 1) for axis in term.grid for level, k in axis.homes.items()]
     if homes and len(term.grid) > 1:
         frame = pd.DataFrame(homes, columns=["Feature", "Level", "Group"])
         yield Table(f"{number} groups", frame, caption=f"The groups of levels in table {number}.")

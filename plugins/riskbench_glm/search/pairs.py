@@ -4,12 +4,12 @@ The weak learner is a corner: one cut or level of each feature. Corners are fitt
 features' one-way effects, so a badly shaped one-way effect never passes for an interaction.
 """
 
+import math
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
-from scipy.special import chdtrc
 
 from riskbench import Floats
 from riskbench_glm.rating.axes import Axis
@@ -45,7 +45,7 @@ class Pair:
 
     def chance_of(self, corner: Corner) -> float:
         """How many corners so strong noise would give, which bounds the chance of any."""
-        return float(self.tried * chdtrc(1, corner.gain))
+        return self.tried * math.erfc(math.sqrt(corner.gain / 2))
 
 
 def ranked_pairs(
@@ -67,7 +67,7 @@ def ranked_pairs(
     while waiting := sorted((p for p in waiting if p.corners), key=lambda pair: -pair.gain):
         yield (best := waiting.pop(0))
         if best.chance < 1:
-            at = tuple(design.cells(k) for k in best.tables)
+            at = tuple(design.codes[k] for k in best.tables)
             score = score - fisher * np.pad(best.surface, (0, 1))[at]
             scores = design.gram(score)
             fresh: list[Pair] = []

@@ -6,7 +6,9 @@ from typing import Self
 import numpy as np
 
 from riskbench import Floats, Train
-from riskbench_glm.solver.design import Design, information, variance
+from riskbench_glm.rating.links import information, variance
+from riskbench_glm.solver.compiling import frozen
+from riskbench_glm.solver.design import Design
 
 
 @dataclass(frozen=True)
@@ -46,4 +48,4 @@ def tamed(design: Design, mean: Floats) -> Floats:
     pulls = (lever * (rate - mean))[rate > 0]
     capped = int(np.sqrt(len(pulls)) / 2)
     most = np.partition(pulls, -capped - 1)[-capped - 1]
-    return np.minimum(rate, mean + max(most, 0) / lever)
+    return frozen(np.minimum(rate, mean + max(most, 0) / lever))

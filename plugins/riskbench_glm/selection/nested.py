@@ -7,17 +7,10 @@ import numpy as np
 
 from riskbench import Floats, Ints
 from riskbench_glm.selection.path import Step
+from riskbench_glm.solver.algebra import Basis, solve
 from riskbench_glm.solver.design import Design
-from riskbench_glm.solver.newton import (
-    ROUGH,
-    Basis,
-    Penalty,
-    Solution,
-    at_mean,
-    hessian_at,
-    minimise,
-    solve,
-)
+from riskbench_glm.solver.newton import ROUGH, Solution, at_mean, hessian_at, minimise
+from riskbench_glm.solver.penalty import Penalty
 
 
 @dataclass(frozen=True)
@@ -65,7 +58,7 @@ class Nested:
         return Quadratic(hessian + np.diag(self._ridge), hessian @ at - gradient @ self.basis)
 
     def fit(self, used: Ints, near: Quadratic) -> Step:
-        basis, guess = self.basis[:, used], near.least(used)[1]
+        basis, guess = self.basis.take(used, axis=1), near.least(used)[1]
         hessian, values = near.hessian[np.ix_(used, used)], basis @ guess
         start = Solution(guess, values, *self.design.sweep(values), hessian)
         if not start.loss <= self._null.loss:

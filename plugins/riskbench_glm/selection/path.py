@@ -7,10 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from riskbench import Block, Chart, Floats, Series, Train
-from riskbench_glm.rating.links import rates
 from riskbench_glm.selection.options import PathOptions
 from riskbench_glm.solver.design import Design
-from riskbench_glm.solver.likelihood import claims_in, criteria, pearson
+from riskbench_glm.solver.likelihood import claims_in, criteria, deviances, pearson
 
 FEWEST_CLAIMS = 8  # With fewer, cross-validation is a matter of luck.
 CRITERIA = {
@@ -81,11 +80,12 @@ def judge(
     seed: int,
 ) -> Path:
     """`steps` is `trace(design)`. Each inner fold traces its own path, search and all."""
-    last = rates(design.task, design.by_row(steps[-1].values).predictor)
-    deviance = 2 * np.array([step.loss for step in steps]) + design.deviance_offset
+    deviance = deviances(design, np.array([step.loss for step in steps]))
     if design.task.family in ("gamma", "tweedie"):
         # Claim amounts seldom follow the family closely, so Pearson's dispersion sets the scale.
-        scaled = deviance / max(pearson(design, last, parameters[-1]), 1e-300)
+        scaled = deviance / max(
+            pearson(design, design.means(steps[-1].values), parameters[-1]), 1e-300
+        )
         aic, bic = (scaled + cost * parameters for cost in (2, np.log(len(train))))
     else:
         pairs = zip(deviance, parameters, strict=True)
@@ -114,8 +114,8 @@ def _cross_validate(
         inner, outer = design.take(learn), design.take(check)
         if len(learn) < 2 or not design.task.admits(np.array(inner.mean)):
             continue
-        losses = 2 * np.array([outer.sweep(step.values)[0] for step in trace(inner)])
-        totals.append(np.pad(losses, (0, length), "edge")[:length] + outer.deviance_offset)
+        losses = np.array([outer.sweep(step.values)[0] for step in trace(inner)])
+        totals.append(deviances(outer, np.pad(losses, (0, length), "edge")[:length]))
         rows += len(check)
     if len(totals) < 2:  # Too few claims to compare anything, which leaves the simplest model.
         return np.zeros(length), np.zeros(length)

@@ -10,16 +10,19 @@ from riskbench_glm.glm.columns import columns_of
 from riskbench_glm.selection.options import PenaltyOptions
 from riskbench_glm.selection.path import Step, judge
 from riskbench_glm.selection.shrunk import Shrunk, standardiser
+from riskbench_glm.solver.algebra import solve
 from riskbench_glm.solver.design import Design
 from riskbench_glm.solver.likelihood import claims_in
-from riskbench_glm.solver.newton import EXACT, ROUGH, Penalty, at_mean, minimise, solve
+from riskbench_glm.solver.newton import EXACT, ROUGH, at_mean, minimise
+from riskbench_glm.solver.penalty import Penalty
+from riskbench_glm.solver.sparse import Sparse
 
 STEPS = 50
 
 
 def fit_penalised(train: Train, options: PenaltyOptions, mix: float, seed: int) -> Shrunk:
     columns = columns_of(train, options.glm)
-    design, basis = columns.design, columns.basis @ standardiser(columns)
+    design, basis = columns.design, Sparse.of(columns.basis @ standardiser(columns))
     start, count = at_mean(design, basis), basis.shape[1]
     # A regression's ridge term is divided by the target's spread, so its units do not matter.
     gaussian = train.task.family == "gaussian"
@@ -66,4 +69,4 @@ def _freedom(hessian: Floats, ridge: Floats, coefficients: Floats) -> float:
     if not ridge.any():
         return len(used)
     block = hessian[np.ix_(used, used)]
-    return float(np.trace(solve(block + np.diag(ridge[used]), block)))
+    return float(np.trace(solve(block, block, ridge[used])))

@@ -6,29 +6,27 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from riskbench import Block, Floats, Series, Table, Train
 from riskbench_glm.glm.coefficients import Coefficients
 from riskbench_glm.glm.columns import Columns
-from riskbench_glm.rating.links import rates
 from riskbench_glm.rating.rated import Rated
 from riskbench_glm.rating.rating import Rating
 from riskbench_glm.selection.path import Path
+from riskbench_glm.solver.algebra import project
 from riskbench_glm.solver.likelihood import statistics
-from riskbench_glm.solver.newton import Basis, project
 
 MOST_DRAWN = 8
 
 
-def standardiser(columns: Columns) -> Basis:
+def standardiser(columns: Columns) -> Floats:
     """The matrix from coefficients of columns with mean 0 and variance 1 to the columns' own."""
     moments = project(columns.design.crossed, columns.basis) / columns.design.weight.sum()
     means = np.append(0, moments[0, 1:])
     scales = 1 / np.sqrt(np.maximum(moments.diagonal() - means**2, 1e-12))
-    matrix = sparse.diags_array(scales).tolil()
+    matrix = np.diag(scales)
     matrix[0, 1:] = -(means * scales)[1:]
-    return matrix.tocsc()
+    return matrix
 
 
 @dataclass(frozen=True)
@@ -43,8 +41,8 @@ class Shrunk(Rated):
     def of(cls, columns: Columns, traces: Sequence[Floats], path: Path, parameters: float) -> Self:
         design, coefficients = columns.design, standardiser(columns) @ traces[path.chosen]
         values = columns.basis @ coefficients
-        mean = rates(design.task, design.by_row(values).predictor)
-        figures = statistics(design, mean, parameters)
+        mean = design.means(values)
+        figures = statistics(design, design.sweep(values)[0], mean, parameters)
         return cls(
             Rating.of(design, columns.grids, values).balanced(design, mean),
             Coefficients.of(columns.items, coefficients),

@@ -15,9 +15,9 @@ from riskbench_glm.selection.nested import Nested
 from riskbench_glm.selection.options import SubsetOptions
 from riskbench_glm.selection.path import Path, Step, judge
 from riskbench_glm.selection.searches import Found, Search
+from riskbench_glm.solver.algebra import independent, project
 from riskbench_glm.solver.design import Design
 from riskbench_glm.solver.likelihood import claims_in
-from riskbench_glm.solver.newton import independent, project
 
 Method = Literal["forward", "backward", "exhaustive"]
 
@@ -86,7 +86,7 @@ def fit_subset(train: Train, options: SubsetOptions, method: Method, seed: int) 
     x = ("Features", np.arange(len(steps), dtype=float))
     path = judge(train, design, trace, steps, ranks, x, options.size, options, seed)
     names = tuple(tuple(columns.grids[tables[k]][0].feature for k in subset) for subset in subsets)
-    columns.keep(kept[path.chosen])
+    columns = columns.only(kept[path.chosen])
     columns.rulings = [ruling for ruling in columns.rulings if ruling[1] in names[path.chosen]]
     fitted = estimate(columns, train, options.glm)
     return Selected(**vars(fitted), path=path, subsets=names)

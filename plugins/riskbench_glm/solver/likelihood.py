@@ -1,12 +1,15 @@
 """How well a fit does on its training rows, and how much those rows can tell."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import gammaln, xlogy
 
 from riskbench import Floats, Train
-from riskbench_glm.solver.design import Design, variance
+from riskbench_glm.rating.links import variance
+from riskbench_glm.solver.compiling import compiled, frozen
+from riskbench_glm.solver.design import Design
+from riskbench_glm.solver.losses import loss
 
 
 @dataclass(frozen=True)
@@ -29,8 +32,24 @@ def pearson(design: Design, mean: Floats, parameters: float) -> float:
     return float(spread / max(len(mean) - parameters, 1))
 
 
-def statistics(design: Design, mean: Floats, parameters: float) -> Statistics:
-    deviance = float(design.weight @ design.task.deviance(design.rate, mean))
+def deviances(design: Design, losses: Floats) -> Floats:
+    """Twice the losses, beyond that of an exact fit. Only rows with claims add to that."""
+    if (task := design.task).family in ("gaussian", "binomial"):
+        return 2 * losses
+    y, w = _claimed(design)
+    least = loss(task, y, w, np.log(y), np.empty((2, len(y))))
+    return 2 * np.maximum(losses - least, 0)
+
+
+def _claimed(design: Design) -> tuple[Floats, Floats]:
+    if design.task.family == "gamma":
+        return design.rate, design.weight
+    rows = np.flatnonzero(design.rate > 0)
+    return frozen(design.rate[rows]), frozen(design.weight[rows])
+
+
+def statistics(design: Design, loss: float, mean: Floats, parameters: float) -> Statistics:
+    deviance = float(deviances(design, np.array(loss)))
     dispersion = 1.0 if fixed_dispersion(design) else pearson(design, mean, parameters)
     return Statistics(
         len(mean), parameters, deviance, dispersion, *criteria(design, deviance, parameters)
@@ -53,17 +72,23 @@ def _minus_twice_log_likelihood(design: Design, deviance: float) -> float | None
         case "binomial":
             return deviance
         case "poisson":
-            counts = y[claimed := np.flatnonzero(y > 0)] * w[claimed]
-            return deviance - 2 * float(
-                np.sum(xlogy(counts, counts) - counts - gammaln(counts + 1))
-            )
+            return deviance - 2 * _saturated_poisson(np.multiply(*_claimed(design)))
         case "gaussian":
             return float(len(y) * (np.log(2 * np.pi * deviance / len(y)) + 1) - np.log(w).sum())
         case "gamma":
             shape = w.sum() / max(deviance, 1e-12)
-            constant = shape * np.log(shape) - shape - gammaln(shape)
+            constant = shape * np.log(shape) - shape - math.lgamma(shape)
             return float(shape * deviance - 2 * w.sum() * constant + 2 * w @ np.log(y))
     return None  # The Tweedie density has no closed form.
+
+
+@compiled
+def _saturated_poisson(counts: Floats) -> float:
+    """The log-likelihood when each count above zero is its own mean."""
+    total = 0.0
+    for count in counts:
+        total += count * math.log(count) - count - math.lgamma(count + 1)
+    return total
 
 
 def claims_in(train: Train) -> float:

@@ -1,48 +1,18 @@
 """Newton's method on the small matrix, with the Hessian reused while it still serves."""
 
+import math
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
-from scipy.linalg import lapack
 
-from riskbench import Bools, Floats
-from riskbench_glm.rating.links import link
-from riskbench_glm.solver import kernels
-from riskbench_glm.solver.design import Design, information
+from riskbench import Floats
+from riskbench_glm.rating.links import information, link
+from riskbench_glm.solver.algebra import Basis, project
+from riskbench_glm.solver.design import Design
+from riskbench_glm.solver.penalty import Penalty
 
-# A sparse or dense matrix of cells by coefficients. Its first column is the intercept.
-Basis = Any
 EXACT, ROUGH = 1e-12, 3e-3  # The fall in χ² still to come at which a fit stops.
-PATIENCE, PACE = 4, 4  # After so many steps, each must cut that fall by this factor.
-
-
-@dataclass(frozen=True)
-class Penalty:
-    """Σ ridge × β² / 2 + Σ lasso × |β|, subject to `rising` @ β ≥ 0."""
-
-    ridge: Floats
-    lasso: Floats | None = None
-    rising: Floats | None = None
-
-    def __call__(self, coefficients: Floats) -> float:
-        absolute = 0 if self.lasso is None else self.lasso @ np.abs(coefficients)
-        return float(self.ridge @ coefficients**2 / 2 + absolute)
-
-    def step(self, hessian: Floats, gradient: Floats, at: Floats, stop: float) -> Floats:
-        """The move to the least of the penalised quadratic."""
-        hessian, gradient = hessian + np.diag(self.ridge), gradient + self.ridge * at
-        if self.lasso is not None:
-            return kernels.descend(hessian, gradient, at, self.lasso, stop / 100) - at
-        move = -solve(hessian, gradient)
-        if self.rising is None:
-            return move
-        from scipy.optimize import nnls
-
-        # The dual of the constrained problem is non-negative least squares.
-        root = np.linalg.cholesky(hessian)
-        push = nnls(np.linalg.solve(root, self.rising.T), -root.T @ (at + move))[0]
-        return move + solve(hessian, self.rising.T @ push)
+PATIENCE = 4  # The steps that a Hessian is given, and that a fresh one would still need.
 
 
 @dataclass(frozen=True)
@@ -53,21 +23,6 @@ class Solution:
     gradient: Floats  # By cell.
     hessian: Floats  # Near enough to start a neighbouring fit.
     converged: bool = False
-
-
-def solve(matrix: Floats, right: Floats) -> Floats:
-    """For a matrix that is positive definite, or would be but for rounding."""
-    steadied = matrix.copy()
-    steadied.flat[:: len(matrix) + 1] += 1e-13 * matrix.diagonal() + 1e-300
-    _, found, failed = lapack.dposv(steadied.T, right, lower=True, overwrite_a=True)
-    if failed:
-        raise np.linalg.LinAlgError("The columns are too nearly alike to be told apart.")
-    return np.asarray(found)
-
-
-def project(gram: Floats, basis: Basis) -> Floats:
-    """From a matrix by cell to one by coefficient."""
-    return np.ascontiguousarray((gram @ basis).T @ basis)
 
 
 def at_mean(
@@ -82,8 +37,19 @@ def at_mean(
     return Solution(coefficients, values, *design.sweep(values), hessian)
 
 
+def near_optimum(design: Design, basis: Basis, penalty: Penalty, offset: Floats) -> Solution:
+    """A starting point from the design's sketch, if it has one. That saves half the passes."""
+    if (sketch := design.sketch) is None:
+        return at_mean(design, basis, offset)
+    # A sketch may miss what keeps a coefficient finite.
+    steadied = Penalty(penalty.ridge + 0.01 * design.noise)
+    rough = minimise(sketch, basis, steadied, at_mean(sketch, basis, offset), 1.0)
+    hessian = hessian_at(sketch, basis, rough.values) + np.diag(steadied.ridge - penalty.ridge)
+    return Solution(rough.coefficients, rough.values, *design.sweep(rough.values), hessian)
+
+
 def hessian_at(design: Design, basis: Basis, values: Floats) -> Floats:
-    return project(design.gram(design.by_row(values).curvature), basis)
+    return project(design.hessian(values), basis)
 
 
 def minimise(
@@ -95,21 +61,22 @@ def minimise(
 ) -> Solution:
     """Minimise the loss plus the penalty.
 
-    A Gram matrix costs several gradients, so it is rebuilt only when progress slows. In between
-    it takes BFGS updates (Nocedal and Wright, Numerical Optimization, 2006, section 6.1).
+    A Gram matrix costs about a gradient for every two tables, so it is rebuilt only when progress
+    is slower than that. In between it takes BFGS updates (Nocedal and Wright, Numerical
+    Optimization, 2006, section 6.1).
     """
     penalty = penalty or Penalty(np.zeros(basis.shape[1]))
     now = start or at_mean(design, basis)
-    stop, promised, age = tolerance * design.noise, np.inf, 0
+    stop, promises = tolerance * design.noise, []
     gradient = now.gradient @ basis
     for _ in range(100):
         at, hessian = now.coefficients, now.hessian
         move = penalty.step(hessian, gradient, at, stop)
-        before, promised = promised, float(move @ hessian @ move + penalty.ridge @ move**2)
-        if promised < stop:
+        promises.append(float(move @ hessian @ move + penalty.ridge @ move**2) / stop)
+        if promises[-1] < 1:
             return replace(now, converged=True)
-        if age >= PATIENCE and promised > before / PACE:
-            hessian, age = hessian_at(design, basis, now.values), 0
+        if _lags(promises, PATIENCE + len(design.spans) / 2):
+            hessian, promises = hessian_at(design, basis, now.values), promises[-1:]
             move = penalty.step(hessian, gradient, at, stop)
         ceiling = now.loss + penalty(at) + 1e-11 * abs(now.loss)
         for _ in range(40):
@@ -122,8 +89,15 @@ def minimise(
             break
         last, gradient = gradient, slopes @ basis
         hessian = _updated(hessian, move, gradient - last)
-        now, age = Solution(at + move, values, loss, slopes, hessian), age + 1
+        now = Solution(at + move, values, loss, slopes, hessian)
     return replace(now, converged=False)
+
+
+def _lags(promises: list[float], steps: float) -> bool:
+    """Whether, at the pace of the last two steps, so many more would not bring them down to 1."""
+    if len(promises) <= PATIENCE:
+        return False
+    return math.log(promises[-1]) > steps * math.log(promises[-3] / promises[-1]) / 2
 
 
 def _updated(hessian: Floats, move: Floats, change: Floats) -> Floats:
@@ -132,16 +106,3 @@ def _updated(hessian: Floats, move: Floats, change: Floats) -> Floats:
         return hessian
     gained, lost = change / np.sqrt(move @ change), expected / np.sqrt(move @ expected)
     return np.asarray(hessian + np.array([gained, -lost]).T @ np.array([gained, lost]))
-
-
-def independent(gram: Floats) -> Bools:
-    """The columns that are not combinations of earlier ones, by a Cholesky that skips the rest."""
-    root, failed = lapack.dpotrf(gram)
-    if not failed and (root.diagonal() ** 2 > 1e-9 * gram.diagonal()).all():
-        return np.ones(len(gram), bool)
-    root, kept = np.zeros_like(gram), np.zeros(len(gram), bool)
-    for j in range(len(gram)):
-        left = gram[j:, j] - root[j:, :j] @ root[j, :j]
-        if left[0] > 1e-9 * gram[j, j] > 0:
-            root[j:, j], kept[j] = left / np.sqrt(left[0]), True
-    return kept

@@ -25,7 +25,7 @@ def averaged(fit: Smooth, train: Train) -> Smooth:
     """
     glm = fit_glm(train, GlmOptions())
     values = np.array([fit.solution.values, _laid_on(fit, glm.rating, train)])
-    predictors = np.array([fit.design.by_row(each).predictor for each in values])
+    predictors = np.array([fit.design.predictor(each) for each in values])
     costs = np.array([TARIFF_COST * fit.posterior.freedom, GLM_COST * glm.statistics.parameters])
     # Where a few rows carry most of the weight, their scatter overstates the tariff's noise.
     noise = min(fit.residuals.noise, glm.statistics.dispersion)

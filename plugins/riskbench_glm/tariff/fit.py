@@ -90,7 +90,7 @@ def _two_way_tables(
 ) -> list[Grid]:
     """A monotone feature stays out of them, so that its own table settles its direction."""
     design, axes = fit.design, [grid[0] for grid in fit.grids]
-    weights = [design.crossed[0, span] for span in design.spans]
+    weights = [design.weights[span] for span in design.spans]
     free = [k for k, axis in enumerate(axes) if axis.feature not in directions and axis.spare > 1]
     free.sort(key=lambda k: -weights[k] @ fit.solution.values[design.spans[k]] ** 2)
     cells = int(min(options.cells, max(effective_claims(train) / 20, 16)))

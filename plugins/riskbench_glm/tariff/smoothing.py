@@ -7,11 +7,12 @@ import numpy as np
 
 from riskbench import Floats, Train
 from riskbench_glm.rating.axes import Grid, cells_in
-from riskbench_glm.rating.links import rates
 from riskbench_glm.rating.rating import Rating
 from riskbench_glm.search.residuals import Residuals, tamed
+from riskbench_glm.solver.algebra import project
 from riskbench_glm.solver.design import Design
-from riskbench_glm.solver.newton import Penalty, Solution, at_mean, minimise, project
+from riskbench_glm.solver.newton import Solution, at_mean, minimise
+from riskbench_glm.solver.penalty import Penalty
 from riskbench_glm.tariff.shapes import Blocks, Shapes, shapes_of
 from riskbench_glm.tariff.variances import Hierarchy, Posterior
 
@@ -36,7 +37,7 @@ class Smooth:
             self.design, self.basis, _offset(self.design, self.held), self.solution.hessian
         )
         solution = minimise(self.design, self.basis, penalty, start, CLOSE)
-        return replace(self, solution=solution, mean=_mean(self.design, solution))
+        return replace(self, solution=solution, mean=self.design.means(solution.values))
 
     def rating(self) -> Rating:
         basis, errors = self.basis, np.zeros(self.design.size)
@@ -69,7 +70,7 @@ def smooth(
     pull = hessian @ first.coefficients - first.gradient @ basis
     posterior = hierarchy.learn(hessian, pull, residuals.noise)
     solution = minimise(design, basis, Penalty(posterior.ridge), first, CLOSE)
-    mean = _mean(design, solution)
+    mean = design.means(solution.values)
     residuals = Residuals.of(design, mean, posterior.freedom)
     return Smooth(grids, held, design, basis, solution, posterior, mean, residuals)
 
@@ -79,7 +80,3 @@ def _offset(design: Design, held: Mapping[int, Floats]) -> Floats:
     for k, effects in held.items():
         offset[design.spans[k]] = effects
     return offset
-
-
-def _mean(design: Design, solution: Solution) -> Floats:
-    return rates(design.task, design.by_row(solution.values).predictor)

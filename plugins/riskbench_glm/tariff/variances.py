@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.linalg import lapack
 
 from riskbench import Floats, Ints
+from riskbench_glm.solver.algebra import inverse_root
 
 # The variance on the log scale first expected of each kind of shape, over all tables together.
 EXPECTED = {
@@ -55,8 +55,7 @@ class Hierarchy:
         """
         ridge = self.ridge(noise)
         for _ in range(UPDATES):
-            steadied = hessian + np.diag(ridge + 1e-12 * hessian.diagonal())
-            root = lapack.dtrtri(lapack.dpotrf(steadied, clean=True)[0])[0]
+            root = inverse_root(hessian, ridge + 1e-12 * hessian.diagonal())
             squares = np.square(root @ (pull @ root))[1:]
             freedom = np.maximum(1 - np.einsum("ij,ij->i", root, root) * ridge, 0)[1:]
             ridge = np.append(0, noise / self._variances(squares, freedom))

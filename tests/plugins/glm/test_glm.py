@@ -1,5 +1,7 @@
 """The GLM against statsmodels on generated data, and against R on real data."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -16,7 +18,6 @@ LOG = sm.families.links.Log()
 FAMILIES = {
     "frequency": sm.families.Poisson(),
     "severity": sm.families.Gamma(LOG),
-    "pure-premium": sm.families.Tweedie(LOG, var_power=1.5),
     "claim": sm.families.Binomial(),
     "regression": sm.families.Gaussian(),
 }
@@ -36,7 +37,7 @@ def matrix(train, table):
 
 
 def peer(train, columns):
-    family = FAMILIES[train.task.id]
+    family = FAMILIES.get(train.task.id) or sm.families.Tweedie(LOG, var_power=train.task.power)
     return sm.GLM(train.rate, columns, family, var_weights=train.weight).fit(tol=1e-13)
 
 
@@ -65,6 +66,49 @@ def test_splines_match_statsmodels(task):
     assert fitted.predict(train) == pytest.approx(expected.mu, rel=1e-6)
 
 
+@pytest.fixture
+def sketched(monkeypatch):
+    """A small book fitted as a large one is: from a sketch, and in several runs of rows."""
+    monkeypatch.setattr("riskbench_glm.solver.design.SKETCHED", 100)
+    monkeypatch.setattr("riskbench_glm.solver.design.RUN", 1500)
+    frame = policies(5000)
+    frame.loc[frame.index % 4 > 0, ["Claims", "Amount"]] = 0
+    return frame
+
+
+@pytest.mark.parametrize(
+    ("task", "power"),
+    [("frequency", 1), ("pure-premium", 1.5), ("pure-premium", 1.8), ("claim", 1)],
+)
+def test_a_start_from_a_sketch_ends_at_the_same_fit(sketched, task, power):
+    train = train_on(sketched, task)
+    train = replace(train, task=replace(train.task, power=power))
+    # The sketch may well hold this level's claim and none of its other rows.
+    rare = [train.rate.argmax(), *np.flatnonzero(train.rate == 0)[:2]]
+    region = (
+        train.features["Region"]
+        .cat.add_categories("Isle")
+        .mask(train.features.index.isin(rare), "Isle")
+    )
+    train = replace(train, features=train.features.assign(Region=region))
+    fitted = glm(train, numeric="linear", balance=False, thin=0)
+    table = fitted.coefficients()
+    expected = peer(train, matrix(train, table))
+    assert len(Design.of(train, []).sketch.rate) < len(train) / 3
+    assert len(table) == 8
+    assert table["Coefficient"].to_numpy() == pytest.approx(expected.params, rel=1e-5, abs=1e-7)
+    assert table["Standard error"].to_numpy() == pytest.approx(expected.bse, rel=1e-6)
+    assert fitted.statistics.deviance == pytest.approx(expected.deviance, rel=1e-9)
+
+
+def test_a_sketch_hides_neither_aliasing_nor_separation(sketched):
+    frame = sketched.assign(Claims=(sketched["Age"] > sketched["Age"].quantile(0.9)).astype(int))
+    train = train_on(frame, "claim")
+    train = replace(train, features=train.features.assign(Years=train.features["Age"]))
+    assert Design.of(train, []).sketch
+    assert set(glm(train, numeric="linear").rules()["Rule"]) == {"Aliased columns", "Separation"}
+
+
 def test_aic_and_factor_tests_match_statsmodels():
     train = train_on(policies())
     fitted = glm(train, numeric="linear")
@@ -85,9 +129,10 @@ def test_gram_and_gradient_equal_their_dense_forms(seed, kind):
         (Axis("Region", "levels", groups=(("North", "East"), ("West",))),),
         (Axis("Age", kind, np.sort(rng.choice(70, 2 if kind == "linear" else 4, False)) + 18.0),),
         (Axis("Power", "bands", np.array([80.0])), Axis("Fuel", "levels", groups=(("Diesel",),))),
+        *((Axis(name, "bands", rng.uniform(30, 80, 1)),) for name in ("Age", "Power", "Age")),
     ]
     design = Design.of(train, grids)
-    dense = np.column_stack([design.by_row(unit).predictor for unit in np.eye(design.size)])
+    dense = np.column_stack([design.predictor(unit) for unit in np.eye(design.size)])
     values = rng.normal(0, 0.1, design.size)
     slopes = train.weight * (np.exp(dense @ values) - train.rate)
     assert design.crossed == pytest.approx(dense.T * train.weight @ dense)
