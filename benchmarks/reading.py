@@ -1,10 +1,11 @@
-"""Reading and checking a CSV, beside pandas.read_csv, and how the cost grows with the rows."""
+"""Reading and checking a CSV and a workbook, beside pandas, and how the cost grows with rows."""
 
 import sys
 import tempfile
 import threading
 import time
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -21,7 +22,7 @@ from riskbench.data.read import read_dataset
 from riskbench.data.roles import Roles
 from riskbench.data.source import Source
 
-ROWS = 700_000
+ROWS, SHEET_ROWS = 700_000, 50_000
 
 
 def write_book(path, rows):
@@ -70,6 +71,17 @@ def measure(path):
     return best_of(lambda: read_and_check(path)), memory, stall
 
 
+def workbook(text, path):
+    rows = pd.read_csv(text, nrows=SHEET_ROWS, parse_dates=["Start"])
+    rows.to_excel(path, index=False, engine="xlsxwriter")
+    seconds = best_of(lambda: read_and_check(path))
+    for engine, repeats in (("openpyxl", 1), ("calamine", 3)):
+        peer = best_of(partial(pd.read_excel, path, engine=engine), repeats)
+        ratio(
+            f"Read and check a {len(rows):,}-row workbook", seconds, f"pandas with {engine}", peer
+        )
+
+
 if __name__ == "__main__":
     rows = int(sys.argv[1]) if len(sys.argv) > 1 else ROWS
     with tempfile.TemporaryDirectory() as folder:
@@ -78,6 +90,7 @@ if __name__ == "__main__":
         peer = best_of(lambda: pd.read_csv(small))
         ratio(f"Read and check {rows:,} × 12", seconds, "pandas.read_csv", peer)
         print(f"Longest wait of the main thread: {stall * 1000:.0f} ms")
+        workbook(small, Path(folder, "book.xlsx"))
         longer, more, _ = measure(write_book(Path(folder, "large.csv"), 10 * rows))
         print(
             f"Ten times the rows: {longer / seconds:.1f}× the time, {more / memory:.1f}× the memory"

@@ -36,7 +36,7 @@ def load(study: Study | ReservingStudy, frame: pd.DataFrame | None = None) -> Bo
 
 def book_of(study: Study, dataset: Dataset) -> Book:
     roles, extras = study.roles, study.extras()
-    splitting = [study.validation.column] if study.validation.method in ("column", "time") else []
+    at_random = study.validation.method not in ("column", "time")
     outcomes = {roles.target, *(name for c in roles.covers for name in (c.amount, c.counts))}
     for name in extras:
         column = dataset.frame[require(name, dataset.frame, "column")]
@@ -44,9 +44,8 @@ def book_of(study: Study, dataset: Dataset) -> Book:
             raise UserError(f'"{name}" is an outcome, so no model may use it to predict.')
         if column.dtype.kind != "f":
             raise UserError(f'"{name}" must hold numbers to serve as a prediction.')
-    return prepare_book(
-        dataset, study.loss, roles, [*filter(None, splitting), *extras], at_random=not splitting
-    )
+    split = None if at_random else study.validation.column
+    return prepare_book(dataset, study.loss, roles, extras, split, at_random)
 
 
 def execute(

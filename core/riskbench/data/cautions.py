@@ -7,13 +7,13 @@ import pandas as pd
 
 from riskbench.blocks import Action
 from riskbench.counting import distinct, duplicates, is_whole, level_rows
-from riskbench.data.cells import each
 from riskbench.data.dataset import Dataset
 from riskbench.data.features import Screened
 from riskbench.data.names import CODE, IDENTIFIER, POLICY, suggests
 from riskbench.data.roles import Roles
 from riskbench.data.source import setting
 from riskbench.data.table import line_list
+from riskbench.data.threads import each
 from riskbench.errors import listed
 from riskbench.formats import show
 from riskbench.tasks import Task

@@ -1,12 +1,11 @@
 """Cells as text, before they have a type. Work is done once for each distinct value."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -16,42 +15,11 @@ from numpy.typing import NDArray
 
 from riskbench.arrays import Bools, Floats, Ints
 from riskbench.counting import looked_up, narrow, summed
+from riskbench.data.texts import Packed, Texts, bounds, tabulated, trimmed
 from riskbench.errors import UserError
 
-SAMPLE, FEW = 5000, 12
-T = TypeVar("T")
-Texts = Any  # An Arrow array of large strings.
-Packed = tuple[Ints | None, Texts]  # Codes into distinct texts or, if few repeat, just the texts.
-LETTER = "[a-zà-öø-ž]"  # Far quicker to compile than the class of all letters.
-
-
-def matches(texts: Texts, pattern: str) -> Bools:
-    """Which texts match the whole of `pattern`, in any letter case."""
-    if not len(texts):
-        return np.zeros(0, dtype=bool)
-    found = pc.match_substring_regex(texts, f"^(?:{pattern})$", ignore_case=True)
-    return np.asarray(found.to_numpy(zero_copy_only=False), dtype=bool)
-
-
-def parts(texts: Texts, pattern: str) -> dict[str, Texts]:
-    """The named groups of `pattern`, which are empty where it does not match."""
-    found = pc.extract_regex(texts, f"(?i)^(?:{pattern})$")
-    return {f.name: part.fill_null("") for f, part in zip(found.type, found.flatten(), strict=True)}
-
-
-def each(
-    work: Callable[[Any], T], items: Iterable[Any], size: Callable[[Any], int] = lambda _: 0
-) -> list[T]:
-    """Do the same to several at once, the largest first. Arrow and NumPy let other threads run."""
-    queue = sorted(enumerate(items), key=lambda entry: -size(entry[1]))
-    with ThreadPoolExecutor(min(pa.cpu_count(), 8)) as pool:
-        jobs = {place: pool.submit(work, item) for place, item in queue}
-    return [jobs[place].result() for place in range(len(jobs))]
-
-
-def folded(name: str) -> str:
-    """A name without the case, spaces and underscores that people vary."""
-    return re.sub(r"[\s_]+", "", name).casefold()
+SHORT, FEW = 5000, 12  # Rows.
+SIMPLE = (str, float, int, date)
 
 
 @dataclass(frozen=True)
@@ -64,17 +32,13 @@ class Cells:
 
     @classmethod
     def of_texts(cls, column: Texts) -> Self:
-        column = _whole(column.fill_null("") if column.null_count else column)
-        if len(column) > 20 * SAMPLE and _varied(column):
-            codes, texts = np.arange(len(column), dtype=np.int32), column  # Hardly any repeat.
-        else:
-            codes, texts = _encoded(column)
-        return cls(codes, _trimmed(texts), np.broadcast_to(np.nan, len(texts)))
+        codes, texts = tabulated(column)
+        return cls(codes, trimmed(texts), np.broadcast_to(np.nan, len(texts)))
 
     @classmethod
-    def of_runs(cls, runs: Sequence["Packed"]) -> Self:
+    def of_runs(cls, runs: Sequence[Packed]) -> Self:
         """From consecutive runs of rows."""
-        cells = cls.of_texts(pa.concat_arrays([texts for _, texts in runs]))
+        cells = cls.of_texts(pa.chunked_array([texts for _, texts in runs]))
         if all(codes is None for codes, _ in runs):
             return cells
         places = np.split(cells.codes, np.cumsum([len(texts) for _, texts in runs])[:-1])
@@ -87,11 +51,12 @@ class Cells:
     @classmethod
     def of_values(cls, values: Sequence[object]) -> Self:
         """From Python values of mixed types."""
-        seen: dict[object, int] = {}
-        keys = (v if type(v) in (str, float, int) else _spelt(v) for v in values)
-        codes = np.fromiter((seen.setdefault(key, len(seen)) for key in keys), np.int32)
-        exact = np.array([v if isinstance(v, float | int) else np.nan for v in seen], dtype=float)
-        return cls(codes, pa.array([_spelt(v).strip() for v in seen], pa.large_string()), exact)
+        if not set(map(type, values)) <= set(SIMPLE):  # Others may be unhashable, or equal 1.
+            values = [value if type(value) in SIMPLE else _spelt(value) for value in values]
+        seen = {value: code for code, value in enumerate(dict.fromkeys(values))}
+        codes = np.fromiter(map(seen.__getitem__, values), np.int32, len(values))
+        exact = np.array([v if _is_exact(v) else np.nan for v in seen], dtype=float)
+        return cls(codes, trimmed(pa.array(map(_spelt, seen), pa.large_string())), exact)
 
     @classmethod
     def of_codes(cls, codes: Ints, values: Iterable[object]) -> Self:
@@ -116,16 +81,8 @@ class Cells:
     @cached_property
     def written(self) -> Bools:
         """Which texts are not empty."""
-        bounds = _bounds(self.texts)
-        return bounds[1:] > bounds[:-1]
-
-    def among(self, words: Sequence[str]) -> Bools:
-        """Which texts are one of `words`, in any letter case."""
-        known = pa.array([word.lower() for word in words], pa.large_string())
-        found = np.diff(_bounds(self.texts)) <= max(len(word.encode()) for word in words)
-        short = pc.utf8_lower(self.texts.take(np.flatnonzero(found)))  # Few, in a long column.
-        found[found] = pc.is_in(short, known).to_numpy(zero_copy_only=False)
-        return found
+        ends = bounds(self.texts)
+        return ends[1:] > ends[:-1]
 
     @property
     def filled(self) -> Bools:
@@ -138,7 +95,7 @@ class Cells:
     def take(self, rows: Ints | slice) -> Self:
         """These rows, without the texts that only others use."""
         codes = self.codes[rows]
-        if len(codes) <= SAMPLE:
+        if len(codes) <= SHORT:
             kept, codes = np.unique(codes, return_inverse=True)
             return type(self)(codes, self.texts.take(kept), self.exact[kept])
         used = np.zeros(len(self.texts), dtype=bool)
@@ -162,55 +119,23 @@ class Cells:
         return list(self.texts.take(self.codes).to_pylist())
 
 
-def packed(texts: Texts) -> Packed:
-    """A run of a column in little memory."""
-    head = texts[:500]
-    return _encoded(texts) if len(head.unique()) < 0.8 * len(head) else (None, texts)
-
-
-def raw_bytes(texts: Texts) -> NDArray[np.uint8]:
-    """The texts end to end, where one glance can rule a character out."""
-    bounds = _bounds(texts)
-    return np.frombuffer(texts.buffers()[2] or b"", np.uint8)[bounds[0] : bounds[-1]]
-
-
-def _bounds(texts: Texts) -> Ints:
-    """Where each text starts among the bytes, and where the last ends."""
-    assert texts.type == pa.large_string()
-    return np.frombuffer(texts.buffers()[1], np.int64, len(texts) + 1, 8 * texts.offset)
-
-
-def _encoded(texts: Texts) -> tuple[Ints, Texts]:
-    encoded = texts.dictionary_encode()
-    distinct = encoded.dictionary
-    return encoded.indices.to_numpy().astype(np.min_scalar_type(-1 - len(distinct))), distinct
-
-
-def _trimmed(texts: Texts) -> Texts:
-    raw = raw_bytes(texts).view(np.int8)  # Bytes beyond ASCII come out negative.
-    return pc.utf8_trim_whitespace(texts) if raw.min(initial=127) <= ord(" ") else texts
-
-
-def _varied(column: Texts) -> bool:
-    starts = np.random.default_rng(0).choice(len(column) // 100, SAMPLE // 100, replace=False)
-    sample = column.take((100 * starts[:, None] + np.arange(100)).ravel())
-    return len(sample.unique()) > 0.98 * SAMPLE
-
-
-def _whole(column: Any) -> Any:
-    return column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
+def _is_exact(value: object) -> bool:
+    """A longer whole number would be rounded, so it is left to be judged by its digits."""
+    return type(value) is float or (type(value) is int and abs(value) < 1e15)
 
 
 def _spelt(value: Any) -> str:
+    if isinstance(value, str):
+        return str(value)
+    if isinstance(value, float):
+        return repr(float(value)).removesuffix(".0") if value == value else ""
     if value is None or value is pd.NaT or value is pd.NA or value != value:
         return ""
     if isinstance(value, bool | np.bool_):
         return str(value).upper()
-    if isinstance(value, float):
-        return repr(float(value)).removesuffix(".0")
     if isinstance(value, date):
         return value.isoformat()[:10]
-    return str(value if isinstance(value, str) else getattr(value, "value", value))
+    return str(getattr(value, "value", value))
 
 
 @dataclass(frozen=True)

@@ -10,17 +10,19 @@ import pyarrow.compute as pc
 
 from riskbench.arrays import Bools, Ints
 from riskbench.counting import narrow
-from riskbench.data.cells import Cells, each, matches
+from riskbench.data.cells import Cells
 from riskbench.data.dates import Dates, from_numbers, read_dates
 from riskbench.data.names import DATE, suggests
 from riskbench.data.numbers import Readings, read_numbers
 from riskbench.data.source import ColumnType, Source, setting
+from riskbench.data.texts import among, matches
+from riskbench.data.threads import each
 from riskbench.errors import UserError, listed
 
 # Missing among numbers or dates. In a factor these are levels: "NA" is a region.
 MISSING = ("", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", "none", "\\n", ".", "?",
            "-", "--", "–", "—")  # fmt: skip
-CODE = r"0\d+|\d{16,}"  # A leading zero, or more digits than a float keeps.
+CODE = r"0\d+|-?\d{16,}"  # A leading zero, or more digits than a float keeps.
 BAND = r"[<>≤≥]=? ?\d.*|\d.*\+|\d+ ?(?:-|–|to) ?\d+|\d+[A-Z]|[A-Z]\d+"
 STRAY_SHARE = 0.1  # A column with more text than this among its numbers is a factor.
 PROBE = 60
@@ -47,7 +49,7 @@ def type_columns(
 ) -> Typed:
     def judged(name: str) -> tuple[Bools, Readings | Dates | None]:
         cells = columns[name]
-        blank = cells.among((*MISSING, *source.blanks))
+        blank = among(cells.texts, (*MISSING, *source.blanks))
         kind = types.get(name) or ("date" if _counts_days(name, cells, blank) else None)
         return blank, _reading(cells, blank, kind)
 
@@ -122,7 +124,7 @@ def _mostly(cells: Cells, read: Bools, blank: Bools) -> bool:
 
 def _coded(cells: Cells, numbers: Readings) -> bool:
     zero_led = pc.starts_with(cells.texts, "0").to_numpy(zero_copy_only=False)
-    suspects = np.flatnonzero(zero_led | (numbers.point >= 1e15))
+    suspects = np.flatnonzero(zero_led | (np.abs(numbers.point) >= 1e15))
     return bool(matches(cells.texts.take(suspects[np.isnan(cells.exact[suspects])]), CODE).any())
 
 
@@ -159,7 +161,7 @@ def _settled(
 def _levels(
     name: str, cells: Cells, kind: ColumnType | None, source: Source, notes: list[str]
 ) -> Any:
-    blank = cells.among(("", *source.blanks)) if source.blanks else ~cells.written
+    blank = among(cells.texts, ("", *source.blanks)) if source.blanks else ~cells.written
     texts = pc.if_else(blank, None, cells.texts) if blank.any() else cells.texts
     distinct = len(texts) - texts.null_count
     if kind == "identifier" or (not kind and distinct > max(FEW_LEVELS, len(cells.codes) / 2)):

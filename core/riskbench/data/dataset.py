@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from riskbench.arrays import Bools, Floats, Ints
-from riskbench.data.cells import folded
+from riskbench.data.names import folded
 from riskbench.data.source import ColumnType, Source
 from riskbench.errors import require
 

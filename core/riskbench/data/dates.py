@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from riskbench.arrays import Bools, Floats, Ints
-from riskbench.data.cells import LETTER, Texts, matches, parts
+from riskbench.data.texts import LETTER, Texts, matches, parts
 
 Days = np.ndarray[Any, np.dtype[np.datetime64]]
 # How each month's name starts in English, French, German, Spanish, Italian, Dutch and Portuguese.

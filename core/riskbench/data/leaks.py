@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 
 from riskbench.arrays import Bools, Floats
 from riskbench.counting import factor_of, summed
-from riskbench.data.cells import each
 from riskbench.data.dataset import numeric_columns
 from riskbench.data.names import AMOUNT, COUNT, sounds_like_outcome, suggests, words
 from riskbench.data.roles import Roles
+from riskbench.data.threads import each
 from riskbench.tasks import Task
 
 SAMPLE = 4000

@@ -23,6 +23,11 @@ BEFOREHAND = (
 )
 
 
+def folded(name: str) -> str:
+    """A name without the case, spaces and underscores that people vary."""
+    return re.sub(r"[\s_]+", "", name).casefold()
+
+
 def words(name: str) -> str:
     """ "ClaimNb" and "claim_nb" both give "claim nb"."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{3})", " ", name)

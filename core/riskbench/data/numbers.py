@@ -7,7 +7,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from riskbench.arrays import Bools, Floats
-from riskbench.data.cells import LETTER, Cells, Texts, matches, parts, raw_bytes
+from riskbench.data.cells import Cells
+from riskbench.data.texts import LETTER, Texts, matches, parts, raw_bytes
 
 CURRENCY = (
     r"(?:US|AU?|CA?|NZ|HK|S|R)?[$¢£¥₠-₿]|USD|EUR|GBP|CHF|JPY|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|ZAR"
@@ -60,15 +61,24 @@ def read_numbers(cells: Cells, blank: Bools | None = None) -> Readings:
     if np.isnan(cells.exact).all():
         readings = _plain(texts) or _dressed(texts.fill_null(""))
     else:
-        stored = ~np.isnan(cells.exact)
-        readings = _dressed(pc.if_else(stored, "", texts.fill_null("")))
-        readings.point[stored] = readings.comma[stored] = cells.exact[stored]
+        readings = _beside_stored(texts, cells.exact)
     point, comma = readings.point, readings.comma
     point[np.isinf(point)] = comma[np.isinf(comma)] = np.nan
     if blank is not None and readings.percent is not None and readings.percent.any():
         odd = _off_scale(np.fmin(point, comma), readings.percent)
         point[odd] = comma[odd] = np.nan
     return readings
+
+
+def _beside_stored(texts: Texts, exact: Floats) -> Readings:
+    """Only the cells that a workbook holds as text need reading."""
+    point, comma, percent = exact.copy(), exact.copy(), np.zeros(len(exact), dtype=bool)
+    worded = np.isnan(exact) & texts.is_valid().to_numpy(zero_copy_only=False)
+    if not worded.any():
+        return Readings(point, comma)
+    read = _dressed(texts.filter(worded))
+    point[worded], comma[worded], percent[worded] = read.point, read.comma, read.percent
+    return Readings(point, comma, read.implied, read.unit, percent)
 
 
 def _off_scale(values: Floats, percent: Bools) -> Bools:

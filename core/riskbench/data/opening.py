@@ -14,9 +14,10 @@ import numpy as np
 import pandas as pd
 
 from riskbench.data import limits
-from riskbench.data.cells import Cells, Grid, folded
+from riskbench.data.cells import Cells, Grid
 from riskbench.data.delimited import as_utf8, split
 from riskbench.data.frames import Frame, digest_of
+from riskbench.data.names import folded
 from riskbench.data.source import Source
 from riskbench.errors import UserError, require
 

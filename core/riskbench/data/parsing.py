@@ -18,10 +18,12 @@ from pyarrow import csv as arrow_csv
 
 from riskbench.arrays import Ints
 from riskbench.data import limits
-from riskbench.data.cells import Cells, Grid, Packed, Texts, each, packed, raw_bytes
+from riskbench.data.cells import Cells, Grid
+from riskbench.data.texts import Packed, Texts, packed, raw_bytes
+from riskbench.data.threads import each
 from riskbench.errors import UserError
 
-PIECE = 1 << 17  # Bytes for each column.
+PIECE = 1 << 18  # Bytes for each column.
 EMPTY = pa.scalar("", pa.large_string())
 MISSES = 8  # Cuts running that may fall within quotes.
 
@@ -92,7 +94,7 @@ def _pieces(data: memoryview, cuts: list[slice], separator: str, width: int) -> 
 
 def _piece(lines: memoryview, separator: str, width: int) -> Piece:
     # A last, empty row that only an unclosed quote can swallow.
-    ending = "\n" * (lines[-1:] != b"\n") + separator * (width - 1) + "\n"
+    ending = "\n" * (lines[-1] != ord("\n")) + separator * (width - 1) + "\n"
     data = b"".join([lines, ending.encode()])
     columns, odd = _rows(data, separator, width)
     widths = np.full(len(columns[0]) + len(odd), width, dtype=np.int16)

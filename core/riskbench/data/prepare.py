@@ -15,18 +15,22 @@ from riskbench.data.roles import Roles
 from riskbench.errors import UserError
 from riskbench.tasks import Task
 
+IS_PREDICTION = "it is entered as a prediction, which its rivals must not copy"
+
 
 def prepare_book(
     dataset: Dataset,
     task: Task,
     roles: Roles,
-    reserved: Collection[str] = (),
+    predictions: Collection[str] = (),
+    split: str | None = None,
     at_random: bool = False,
 ) -> Book:
-    """`reserved` columns serve the split or a contender, so they are not proposed as features.
+    """The `split` column and the `predictions` that contenders enter are not proposed.
 
     If the rows will be split `at_random`, a policy that has several is kept together.
     """
+    reserved = [*predictions, *filter(None, [split])]
     dataset = _with_roles(dataset, roles, reserved)
     dataset = settle(dataset, _faults(dataset, task, roles))
     _require_variety(dataset, task, roles)
@@ -42,9 +46,9 @@ def prepare_book(
             "To split row by row, set roles.group_repeats to false."
         )
     warnings = cautions(dataset, task, roles, screen, policy)
-    unfit = [
-        f"{name}, as {why}" for name, why in screen.left_out.items() if name not in screen.leaks
-    ]
+    unused = set(predictions) - {*screen.features, *roles.columns(), *roles.ignore}
+    left_out = screen.left_out | dict.fromkeys(sorted(unused), IS_PREDICTION)
+    unfit = [f"{name}, as {why}" for name, why in left_out.items() if name not in screen.leaks]
     return Book(
         name=dataset.name,
         digest=dataset.digest,
@@ -55,7 +59,7 @@ def prepare_book(
         notes=(*dataset.notes, *([f"Not used as features: {'; '.join(unfit)}."] if unfit else [])),
         warnings=tuple(warnings),
         control_totals=_control_totals(dataset, roles),
-        left_out=screen.left_out,
+        left_out=left_out,
         identifiers=screen.identifiers,
         remedies={text: tuple(fixes) for text, fixes in warnings.items() if fixes},
     )

@@ -58,7 +58,9 @@ def read_like(source: Source, schema: Schema, frame: pd.DataFrame | None = None)
     for name in schema.levels.keys() & set(dataset.frame):
         column = dataset.frame[name].astype("category")
         known = _respelt(list(map(str, column.cat.categories)), schema.levels[name], source)
-        dataset = dataset.having(name, pd.Categorical(np.array([*known, None])[column.cat.codes]))
+        dataset = dataset.having(
+            name, pd.Categorical([*known, None]).take(column.cat.codes.to_numpy())
+        )
     for name in set(numeric) & set(dataset.frame):
         dataset = dataset if dataset.frame[name].dtype.kind == "M" else as_numbers(dataset, name)
     return settle(dataset, stray_faults(dataset, numeric))

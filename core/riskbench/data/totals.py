@@ -9,9 +9,9 @@ import pandas as pd
 
 from riskbench.arrays import Floats, Ints
 from riskbench.counting import distinct
-from riskbench.data.cells import each
 from riskbench.data.dataset import Dataset, numeric_columns
 from riskbench.data.table import TOTAL, line_list
+from riskbench.data.threads import each
 
 
 def without_bare_totals(dataset: Dataset) -> Dataset:

@@ -10,6 +10,7 @@ from riskbench.data.prepare import prepare_book
 from riskbench.data.read import read_dataset
 from riskbench.data.roles import Roles
 from riskbench.data.source import Source
+from riskbench.formats import show
 from riskbench.triangles.layout import Layout
 from riskbench.triangles.read import read_triangles
 
@@ -82,3 +83,27 @@ def test_triangles_are_shown_summed_or_by_segment():
     )
     ratios = blocks("observed-link-ratios", triangles)[0].views["Paid"][0].values
     np.testing.assert_equal(ratios, [[2, 1.5], [2, np.nan]])
+
+
+def test_years_have_no_thousands_mark():
+    tables = blocks("summaries", book(frame=FRAME.assign(Built=2030 - FRAME["Age"])))
+    (years,) = (table for table in tables if table.title == "Years")
+    assert years.frame["Column"].tolist() == ["Built"]
+    assert show(years.frame["Greatest"][0], years.formats["Greatest"]) == str(
+        int(2030 - FRAME["Age"].min())
+    )
+
+
+def test_a_level_with_no_claims_is_not_shown_as_certain():
+    rare = (FRAME["Claims"] == 0) & (FRAME.index < 20)
+    frame = FRAME.assign(Use=np.where(rare, "Farm", "Private"))
+    observed = blocks("one-way", book(frame=frame))[0].views["Use"][0].series[0]
+    assert observed.y[0] == observed.low[0] == 0
+    assert observed.high[0] >= 1.96 / FRAME["Exposure"][rare].sum()
+
+
+def test_anova_passes_over_a_measures_blanks():
+    frame = FRAME.assign(Size=(1e6 + FRAME["Power"]).where(FRAME["Age"] > 30))
+    table = blocks("anova", book(frame=frame))[0].views["Size"][0].frame.set_index("Factor")
+    test = stats.f_oneway(*(rows.dropna() for _, rows in frame.groupby("Region")["Size"]))
+    assert table.loc["Region", ["F", "p-value"]].tolist() == pytest.approx(list(test))

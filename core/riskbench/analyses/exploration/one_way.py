@@ -39,10 +39,17 @@ class Measure:
     bottom: Floats
     bottom_name: str
     format: str = ""
+    of_claims: bool = True  # Whether `top` is zero but for claims.
 
     @cached_property
     def overall(self) -> float:
         return float(self.top.sum() / self.bottom.sum())
+
+    @cached_property
+    def least_squares(self) -> float:
+        """A band with no claims has no scatter, but is not certain: allow it one typical claim."""
+        claims = self.top[self.top > 0]
+        return float(np.mean(claims**2)) if self.of_claims and len(claims) else 0.0
 
     def by(self, codes: Ints, size: int) -> tuple[Floats, Floats, Floats]:
         """Each band's ratio, the half-width of its 95% interval, and its denominator.
@@ -58,8 +65,10 @@ class Measure:
             gaps *= self.bottom
             gaps -= self.top
             squares = summed(codes, size, np.square(gaps, out=gaps))
-            half = 1.96 * np.sqrt(squares * rows / (rows - 1)) / bottom
-        return ratio, np.where((rows > 1) & (top != 0), half, np.nan), bottom
+            half = (
+                1.96 * np.sqrt(np.maximum(squares * rows / (rows - 1), self.least_squares)) / bottom
+            )
+        return ratio, np.where(rows > 1, half, np.nan), bottom
 
 
 def measures(book: Book, amount: str | None = None) -> list[Measure]:
@@ -68,7 +77,8 @@ def measures(book: Book, amount: str | None = None) -> list[Measure]:
     target, weight = book.numbers(roles.target), book.weight
     if task.id == "regression":
         label = "Weight" if roles.exposure else "Rows"
-        return [Measure(f"Mean {roles.target}", roles.target, target * weight, weight, label)]
+        name = f"Mean {roles.target}"
+        return [Measure(name, roles.target, target * weight, weight, label, of_claims=False)]
     if task.id == "claim":
         return [Measure(task.label, task.rate_label, book.rate, weight, "Policies", ".1%")]
     counts = book.numbers(roles.counts) if roles.counts else None
