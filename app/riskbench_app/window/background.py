@@ -1,57 +1,32 @@
 """Work off the window's thread, with its outcome delivered back on it."""
 
-import gc
 import threading
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, partial
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtCore import QObject, Qt, Signal
 from shiboken6 import isValid
-
-from riskbench_app.window.preparing import importing
 
 T = TypeVar("T")
 Failed = Callable[[Exception], object]
 
 
 class _Post(QObject):
-    """Carries calls to the window's thread, and collects garbage there.
-
-    Python would otherwise collect on any thread, and a widget destroyed on the wrong one crashes.
-    """
+    """Carries calls to the window's thread."""
 
     sent = Signal(object)
 
     def __init__(self) -> None:
         super().__init__()
         self.sent.connect(self._call, Qt.ConnectionType.QueuedConnection)
-        self._timer = QTimer(self, interval=250)
-        self._timer.timeout.connect(self._collect)
-        self._sweeper = QTimer(self, interval=500, singleShot=True)
-        self._sweeper.timeout.connect(lambda: gc.collect())
-
-    def collect_garbage(self, here: bool) -> None:
-        (gc.disable if here else gc.enable)()
-        (self._timer.start if here else self._timer.stop)()
-
-    def sweep_soon(self) -> None:
-        """For when data have been let go: Python might leave a large book in memory for hours."""
-        self._sweeper.start()
 
     def _call(self, call: Callable[[], object]) -> None:
         call()
 
-    def _collect(self) -> None:
-        counts, limits = gc.get_count(), gc.get_threshold()
-        if counts[0] > limits[0] and not importing():
-            gc.collect(max(age for age in range(3) if counts[age] > limits[age]))
 
-
-@cache
-def post() -> _Post:
-    return _Post()
+_post = cache(_Post)
 
 
 class Job:
@@ -65,7 +40,7 @@ class Job:
         failed: Failed,
     ) -> None:
         self.cancel = threading.Event()
-        self._owner, self._post = owner, post()
+        self._owner, self._post = owner, _post()
         self._thread = threading.Thread(target=self._run, args=[work, done, failed], daemon=True)
         self._thread.start()
 

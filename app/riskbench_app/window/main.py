@@ -19,8 +19,9 @@ from PySide6.QtWidgets import QLineEdit, QMainWindow, QPlainTextEdit, QStackedWi
 
 from riskbench.errors import reason
 from riskbench_app.theme import DARK, LIGHT
-from riskbench_app.window.background import Job, post
+from riskbench_app.window.background import Job
 from riskbench_app.window.files import Files
+from riskbench_app.window.garbage import collector
 from riskbench_app.window.menus import Menus
 from riskbench_app.window.preferences import Preferences
 from riskbench_app.window.preparing import prepare
@@ -42,7 +43,7 @@ class Window(QMainWindow):
         chosen = self.preferences.get("theme")
         self.theme = DARK if chosen == "dark" or (not chosen and system_is_dark()) else LIGHT
         apply_theme(self.theme)
-        post().collect_garbage(here=True)
+        collector().take_over()
         self.workspace: Workspace | None = None
         self.plugins: QWidget | None = None
         self.writing = 0
@@ -67,7 +68,7 @@ class Window(QMainWindow):
             self.workspace.shut()
             self._stack.removeWidget(self.workspace)
             discard(self.workspace)
-            post().sweep_soon()
+            collector().sweep_soon()
         self.workspace = None
         if bench:
             from riskbench_app.window.workspace import Workspace
@@ -152,7 +153,7 @@ class Window(QMainWindow):
         if self._leaving:
             self.preferences.set("geometry", self.saveGeometry())
             self.files.close()
-            post().collect_garbage(here=False)
+            collector().hand_back()
 
     def focusNextPrevChild(self, forward: bool) -> bool:
         """Qt's own order is the one in which controls were made."""

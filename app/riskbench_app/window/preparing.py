@@ -21,7 +21,6 @@ def importing() -> bool:
 
 @cache
 def _prepare() -> None:
-    importlib.import_module("riskbench_app.window.workspace")
     from riskbench.plugins.registry import registry
     from riskbench.reserving.study import ReservingStudy
     from riskbench.study import Study
@@ -33,6 +32,7 @@ def _prepare() -> None:
     give_way()
     default_workers().warm()
     side_workers().warm()
+    importlib.import_module("riskbench_app.window.workspace")
     offers: list[Any] = [
         *found.models.values(),
         *found.reserving_methods.values(),

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QPushButton
 
 from riskbench import ColumnName, FeatureName, Options, ReservingStudy, Study, UserError
 from riskbench.plugins.registry import registry
+from riskbench_app.window.forms.compound import editor_for
 from riskbench_app.window.forms.editors import Ranged
 from riskbench_app.window.forms.form import Form
 
@@ -62,6 +63,10 @@ def test_every_kind_of_value_comes_back_as_it_went_in(form):
     )  # fmt: skip
     form.put(options.changes(), NAMES)
     assert Everything(**form.group.value()) == options
+
+
+def test_a_number_that_is_at_most_zero_gets_a_slider(qapp):
+    assert isinstance(editor_for({"type": "number", "minimum": -1, "maximum": 0}, {}), Ranged)
 
 
 def test_a_mistake_shows_beside_its_field_and_is_not_committed(form, qtbot):

@@ -106,7 +106,7 @@ def test_the_window_holds_one_copy_of_a_book_and_none_once_it_is_closed(ran):
     ran.command("Save")
     closed = weakref.ref(ran.bench.run.data)
     ran.open(path)
-    ran.qtbot.waitUntil(lambda: closed() is None)
+    ran.until(lambda: closed() is None)
     as_read, as_run = ran.bench.loaded.dataset.frame, ran.bench.run.data.frame
     assert np.shares_memory(as_read["Age"].to_numpy(), as_run["Age"].to_numpy())
 
@@ -115,7 +115,7 @@ def test_the_window_holds_one_copy_of_a_book_and_none_once_it_is_closed(ran):
     filtered = weakref.ref(ran.bench.loaded.data)
     ran.go("data")
     ran.bench.edit(["source", "filters"], ["Age > 30"])
-    ran.qtbot.waitUntil(lambda: filtered() is None)
+    ran.until(lambda: filtered() is None)
 
 
 def test_a_changed_data_file_is_noticed(ran, book):

@@ -1,5 +1,6 @@
 """The editor that suits a schema, and editors made of other editors."""
 
+import math
 from collections.abc import Callable
 from typing import Any, Literal
 
@@ -54,9 +55,9 @@ def editor_for(schema: Schema, names: Names, title: str = "") -> Editor:
         return File(schema)
     if schema.get("format") == "paragraphs":
         return Paragraphs()
-    low = schema.get("minimum", schema.get("exclusiveMinimum"))
-    high = schema.get("maximum", schema.get("exclusiveMaximum"))
-    if kind == "number" and not optional and low is not None and high and high - low <= 100:
+    low = schema.get("minimum", schema.get("exclusiveMinimum", -math.inf))
+    high = schema.get("maximum", schema.get("exclusiveMaximum", math.inf))
+    if kind == "number" and not optional and 0 < high - low <= 100:
         return Ranged(schema, low, high)
     return Line(schema, blank)
 

@@ -164,7 +164,7 @@ class DataPage(AnalysesPage):
 
 def _numbered(rows: pd.DataFrame, lines: Ints | list[int]) -> pd.DataFrame:
     numbered = rows.copy(deep=False)
-    numbered.insert(0, "Line", lines, allow_duplicates=True)
+    numbered.insert(0, "Line", pd.Series(lines, rows.index, copy=False), allow_duplicates=True)
     return numbered
 
 

@@ -15,6 +15,7 @@ from riskbench.saving.exporting import export
 from riskbench_app.window.background import Job, Latest
 from riskbench_app.window.exports import Exports
 from riskbench_app.window.pages.page import Host, Kept, Page, side_panel, waiting
+from riskbench_app.window.state.findings import reportable
 from riskbench_app.window.state.pools import control_of
 from riskbench_app.window.widgets import button, column, empty_state, frame, label, literal, row
 
@@ -83,8 +84,7 @@ class ReportPage(Page):
         titles: dict[str, tuple[str, str]] = {
             a.id: (a.step, a.title)
             for a in findings.offered()
-            if (a.id in study.analyses or not a.on_request)
-            and ((found := findings.section(a)) is None or found.blocks)
+            if reportable(a, study) and ((found := findings.section(a)) is None or found.blocks)
         }
         self._sections.keep(lambda: self._checklist(titles), titles)
         for name, box in self.boxes.items():

@@ -70,7 +70,7 @@ class Findings(QObject):
         if subject is None or id in self._jobs:
             return
         side, self._approved[id] = self._bench.running is not None, study.analyses.get(id, {})
-        blank = Section(id, analysis.title, analysis.step, [])
+        blank = _blank(analysis)
 
         def work(job: Job) -> Section:
             control = control_of(job, self._heard, side=side)
@@ -94,6 +94,7 @@ class Findings(QObject):
         if job := self._jobs.pop(id, None):
             job.drop()
         self.progress.pop(id, None)
+        self._prune()  # Its data may have been replaced meanwhile.
         self.changed.emit()
         self.want(self._wanted)
 
@@ -110,10 +111,10 @@ class Findings(QObject):
                 _key(subject, a, study),
             )
             for a in offered(run)
-            if a.id not in study.report.omit and (a.id in study.analyses or not a.on_request)
+            if a.id not in study.report.omit and reportable(a, study)
         }
         known = {id: self._held[key].section for id, (_, key) in keys.items() if key in self._held}
-        blanks = {a.id: Section(a.id, a.title, a.step, []) for a in offered(run)}
+        blanks = {a.id: _blank(a) for a in offered(run)}
 
         def work(job: Job) -> dict[str, Section]:
             missing = [id for id in keys if id not in known]
@@ -143,12 +144,21 @@ class Findings(QObject):
         self._held = {key: held for key, held in self._held.items() if key[0] in alive}
 
 
+def reportable(analysis: Analysis, study: BaseStudy) -> bool:
+    """A slow analysis joins the report once it has been asked for."""
+    return analysis.id in study.analyses or not analysis.on_request
+
+
 def _suits(analysis: Analysis, subject: Subject | None) -> bool:
     """An analysis of one kind of model is of no use until such a model has run."""
     entries = subject.entries.values() if isinstance(subject, Results) else ()
     fields = schema_of(analysis.options).get("properties", {}).values()
     wanted = {field["model"] for field in fields if "model" in field}
     return subject is not None and wanted <= {entry.contender.id for entry in entries}
+
+
+def _blank(analysis: Analysis) -> Section:
+    return Section(analysis.id, analysis.title, analysis.step, [])
 
 
 def _key(subject: Subject | None, analysis: Analysis, study: BaseStudy) -> Key:

@@ -15,8 +15,9 @@ from riskbench.runs import Run
 from riskbench.saving.project import Project
 from riskbench.tasks import TaskId
 from riskbench.triangles.triangles import Triangles
-from riskbench_app.window.background import Latest, post
+from riskbench_app.window.background import Latest
 from riskbench_app.window.forms.schema import Names
+from riskbench_app.window.garbage import collector
 from riskbench_app.window.state.loading import (
     AnyStudy,
     Loaded,
@@ -160,7 +161,7 @@ class Workbench(QObject):
 
     def forget(self, run: Run) -> None:
         self.runs = tuple(other for other in self.runs if other is not run)
-        post().sweep_soon()
+        collector().sweep_soon()
         self._pick_run()
         self.changed.emit()
 
@@ -190,7 +191,7 @@ class Workbench(QObject):
 
     def _loaded(self, now: Loaded) -> None:
         if self.loaded.data is not None:
-            post().sweep_soon()
+            collector().sweep_soon()
         self.loaded = now
         if now.proposal:
             if self._saved and not self.unsaved:

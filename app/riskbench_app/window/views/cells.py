@@ -27,7 +27,7 @@ class TableModel(QAbstractTableModel):
         super().__init__()
         self.table, self._palette = table, palette
         self.headers = [str(name) for name in table.frame.columns] + [""] * bool(table.actions)
-        self.order: Ints = np.arange(len(table.frame))
+        self.order: Ints | pd.RangeIndex = pd.RangeIndex(len(table.frame))
         self._columns = [cells.array for _, cells in table.frame.items()]
         self._numeric = [_figures(cells, n) for n, (_, cells) in enumerate(table.frame.items())]
         self._numeric.append(False)
