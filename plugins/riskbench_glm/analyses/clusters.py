@@ -9,6 +9,7 @@ import pandas as pd
 from riskbench import Action, Block, Chart, Choice, Note, Results, Series, Table, Train, listed
 from riskbench_glm.analyses import ClusterOptions
 from riskbench_glm.glm.fitted import FittedGlm
+from riskbench_glm.glm.options import GlmOptions
 from riskbench_glm.rating.axes import totals
 from riskbench_glm.rating.charts import MOST_SHOWN
 from riskbench_glm.rating.links import relativities, relativity_label
@@ -24,14 +25,18 @@ def advise(results: Results, name: str, options: ClusterOptions) -> Iterator[Blo
         return
     train, rating = results.train(), cast(FittedGlm, results.model(name)).rating
     predictor = rating.predictor(train)
-    views = {
-        feature: _view(Levels.beside(rating, predictor, train, feature), train, name, options)
-        for feature in sorted(features, key=lambda feature: -sizes[feature])
-    }
+    clustered = GlmOptions.parse(results.entry(name).contender.options).clusters
+    views = {}
+    for feature in sorted(features, key=lambda feature: -sizes[feature]):
+        levels = Levels.beside(rating, predictor, train, feature)
+        used = any(cluster.feature == feature for cluster in clustered)
+        views[feature] = _view(levels, train, name, options, used)
     yield Choice("Factor", views, printed=2)
 
 
-def _view(levels: Levels, train: Train, name: str, options: ClusterOptions) -> Sequence[Block]:
+def _view(
+    levels: Levels, train: Train, name: str, options: ClusterOptions, used: bool
+) -> Sequence[Block]:
     feature, task, count = levels.axis.feature, train.task, levels.axis.spare
     clusters = levels.clusters(options.groups or MOST_GROUPS, 0 if options.groups else TELLING)
     axis, effects = levels.grouped(clusters)
@@ -40,10 +45,12 @@ def _view(levels: Levels, train: Train, name: str, options: ClusterOptions) -> S
             Note(f"Given the other factors, the levels of {feature} differ by little or nothing.")
         ]
     edit = {"feature": feature, "groups": axis.spare}
+    use = Action("Use as factor", ("models", name, "clusters"), edit, append=True)
     note = Note(
-        f"The {count:,} levels of {feature} fall into {axis.spare} groups. Used as a factor, the "
+        f"The {count:,} levels of {feature} fall into {axis.spare} groups. "
+        f"{'The GLM already clusters them: its' if used else 'Used as a factor, the'} "
         "groups are found afresh in each fold, so the comparison stays fair.",
-        actions=[Action("Use as factor", ("models", name, "clusters"), edit, append=True)],
+        actions=[] if used else [use],
     )
     weight, label = totals((levels.axis,), train, train.weight)[0][:-1], relativity_label(task)
     shown = np.argsort(-weight, kind="stable")[:MOST_SHOWN]

@@ -46,16 +46,10 @@ def _view(term: Term, train: Train, name: str) -> Sequence[Block]:
             "Join levels that should pay alike.", actions=[action("Group levels", "groups", asks)]
         )
     else:
+        edges, knots = "Where each band starts, such as 25, 40", "The knots, such as 18, 30, 80"
         shapes = [
-            action(
-                "Set bands",
-                "shapes",
-                {"at": "Where each band starts, such as 25, 40"},
-                numeric="bands",
-            ),
-            action(
-                "Set knots", "shapes", {"at": "The knots, such as 18, 30, 80"}, numeric="spline"
-            ),
+            action("Set bands", "shapes", {"at": edges}, numeric="bands"),
+            action("Set knots", "shapes", {"at": knots}, numeric="spline"),
             action("Make linear", "shapes", {}, numeric="linear"),
         ]
         note = Note(f"Choose how {axis.feature} enters the GLM.", actions=shapes)

@@ -10,6 +10,7 @@ import pandas as pd
 
 from riskbench import Action, Block, Choice, Floats, HeatMap, Note, Results, Table, Train, listed
 from riskbench_glm.analyses import InteractionOptions
+from riskbench_glm.glm.coefficients import tested
 from riskbench_glm.glm.fitted import FittedGlm
 from riskbench_glm.glm.options import Interaction
 from riskbench_glm.rating.axes import Axis, Grid, name_of, shape_of, totals
@@ -19,8 +20,8 @@ from riskbench_glm.search.cuts import first_axis, recut
 from riskbench_glm.search.pairs import MOST_CROSSED, Pair, coarsened, ranked_pairs
 from riskbench_glm.search.residuals import Residuals, tamed
 from riskbench_glm.solver.algebra import solve
+from riskbench_glm.solver.claims import claims_in
 from riskbench_glm.solver.design import Design
-from riskbench_glm.solver.likelihood import claims_in
 
 BANDS, MOST_ROWS, DRAWN_CELLS = 30, 1_000_000, 48
 CHANCE = 0.01  # Of proposing anything on a book with no interaction.
@@ -37,13 +38,10 @@ def advise(results: Results, name: str, options: InteractionOptions) -> Iterator
         return
     label = results.labels[name]
     proposed = {k: pair for k, pair in enumerate(found) if pair.chance < CHANCE}
+    key = ("models", name, "interactions")
     actions = {
-        k: [
-            Action(
-                "Add to GLM", ("models", name, "interactions"), edit(p, axes).changes(), append=True
-            )
-        ]
-        for k, p in proposed.items()
+        k: [Action("Add to GLM", key, edit(pair, axes).changes(), append=True)]
+        for k, pair in proposed.items()
     }
     if not proposed:
         yield Note(
@@ -138,18 +136,18 @@ def _ranking(found: list[Pair], axes: list[Axis], actions: dict[int, list[Action
         }
         for k, pair in enumerate(found)
     ]
-    return Table(
+    table = tested(
         "Pairs by what they add",
         pd.DataFrame(rows),
-        caption="Found on the final model's training rows. Where those rows also judge the models, "
+        "Found on the final model's training rows. Where those rows also judge the models, "
         "a GLM given these cuts looks a little better than it is.",
-        formats={"Gain": ",.1f", "p-value": ".2g"},
-        help={
-            "Gain": "The fall in scaled deviance, less a charge for each corner used.",
-            "p-value": "The chance that noise gives so strong a corner anywhere in the search.",
-        },
-        actions=actions,
+        {"Gain": ",.1f"},
     )
+    help = {
+        "Gain": "The fall in scaled deviance, less a charge for each corner used.",
+        "p-value": "The chance that noise gives so strong a corner anywhere in the search.",
+    }
+    return replace(table, help=help, actions=actions)
 
 
 def _surface(train: Train, mean: Floats, grid: Grid, label: str) -> HeatMap:

@@ -18,7 +18,7 @@ from riskbench_glm.rating.links import link, rates, variance
 from riskbench_glm.rating.rated import Rated
 from riskbench_glm.rating.rating import Rating, Term
 from riskbench_glm.search.levels import each_level
-from riskbench_glm.solver.likelihood import claims_in
+from riskbench_glm.solver.claims import claims_in
 
 FEW_VALUES, BANDS = 20, 8
 
@@ -89,7 +89,13 @@ def fit_credibility(train: Train, options: CredibilityOptions) -> Credibility:
         raise UserError("Credibility needs a feature to give the classes, but there is none.")
     named = [require(options.by, features, "feature")] if options.by else features
     fits = [_fit(train, _classes(train, name, bool(options.by))) for name in named]
-    return max(fits, key=lambda fit: fit.between * (fit.weight @ fit.credibility))
+    return max(fits, key=lambda fit: _explained(fit, train))
+
+
+def _explained(fit: Credibility, train: Train) -> float:
+    """The variance explained in each row by the rest of its class, so a class of one earns none."""
+    others = fit.between * (fit.weight[fit.rating.terms[0].grid[0].locate(train)] - train.weight)
+    return fit.between * float(train.weight @ (others / (others + fit.within + 1e-300)))
 
 
 def _classes(train: Train, feature: str, named: bool) -> Axis:
@@ -97,10 +103,10 @@ def _classes(train: Train, feature: str, named: bool) -> Axis:
     if feature in train.factors:
         return each_level(train, feature)
     values, mass = spread(train, feature)
-    if (values == values.round()).all() and len(values) <= (
-        len(train) / 2 if named else FEW_VALUES
-    ):
-        return banded(feature, values, np.union1d(values, values + 1))
+    # A large book's spread comes from a sample, which would miss the rarest codes.
+    codes = np.unique(train.features[feature].dropna()) if named else values
+    if (codes == codes.round()).all() and len(codes) <= (len(train) / 2 if named else FEW_VALUES):
+        return banded(feature, codes, np.union1d(codes, codes + 1))
     count = int(np.clip(claims_in(train) / 15, 2, BANDS))
     return banded(feature, values, edges(values, mass, count))
 
@@ -110,9 +116,8 @@ def _fit(train: Train, axis: Axis) -> Credibility:
     weight, amount = totals((axis,), train, train.weight, train.weight * train.rate)
     observed = np.divide(amount, weight, out=np.full(len(weight), mean), where=weight > 0)
     count, total = np.count_nonzero(weight), weight.sum()
-    within = float(train.weight @ (train.rate - observed[cells]) ** 2) / max(
-        len(train) - int(count), 1
-    )
+    scatter = train.weight @ (train.rate - observed[cells]) ** 2
+    within = float(scatter / max(len(train) - int(count), 1))
     if not within and task.family in ("poisson", "binomial"):
         within = float(variance(task, np.array(mean)))
     between = 0.0

@@ -7,9 +7,11 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from riskbench import Floats
+from riskbench import Floats, Table
 from riskbench_glm.glm.columns import Column
 from riskbench_glm.solver.algebra import solve
+
+LEAST_P = 1e-300  # Much below this, a p-value rounds to zero.
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,14 @@ class Coefficients:
         squares, counts = (frame[name].to_numpy(float) for name in ("Wald χ²", "Coefficients"))
         frame["p-value"] = _p_value(squares, counts, freedom)
         return frame.sort_values(["p-value", "Wald χ²"], ascending=[True, False], ignore_index=True)
+
+
+def tested(title: str, frame: pd.DataFrame, caption: str, formats: dict[str, str]) -> Table:
+    """A table whose p-values never read as zero, yet stay numbers that sort and export."""
+    if (frame["p-value"] < LEAST_P).any():
+        frame = frame.assign(**{"p-value": frame["p-value"].clip(lower=LEAST_P)})
+        caption += f" A p-value of {LEAST_P:g} means that or less."
+    return Table(title, frame, caption=caption, formats=formats | {"p-value": ".2g"})
 
 
 def _p_value(squares: Floats, counts: Floats, freedom: float | None) -> Floats:

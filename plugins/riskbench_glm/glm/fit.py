@@ -15,7 +15,8 @@ from riskbench_glm.rating.links import information, link
 from riskbench_glm.rating.rating import Rating
 from riskbench_glm.search.levels import Levels
 from riskbench_glm.solver.algebra import independent, inverse_root, project
-from riskbench_glm.solver.likelihood import is_thin, statistics
+from riskbench_glm.solver.claims import is_thin
+from riskbench_glm.solver.likelihood import statistics
 from riskbench_glm.solver.newton import Solution, minimise, near_optimum
 from riskbench_glm.solver.penalty import Penalty
 

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import pandas as pd
 
 from riskbench import Block, Note, Table, Train
-from riskbench_glm.glm.coefficients import Coefficients
+from riskbench_glm.glm.coefficients import Coefficients, tested
 from riskbench_glm.glm.layout import Ruling
 from riskbench_glm.rating.rated import Rated
-from riskbench_glm.solver.likelihood import Statistics, claims_in, is_thin
+from riskbench_glm.solver.claims import claims_in, is_thin
+from riskbench_glm.solver.likelihood import Statistics, fixed_dispersion
 
 STANDING_RULES = (
     "When predicting, an unseen level takes the base, as does a missing number with no relativity "
@@ -53,22 +54,17 @@ class FittedGlm(Rated):
                 tone="warning",
             )
         yield from super().explain(train)
-        yield Table(
+        yield tested(
             "Tests of each factor",
             self.tests(),
-            caption="A small p-value says that the factor matters, given all the others.",
-            formats={"Wald χ²": ",.1f", "p-value": ".2g"},
+            "A small p-value says that the factor matters, given all the others.",
+            {"Wald χ²": ",.1f"},
         )
-        yield Table(
+        yield tested(
             "Coefficients",
             self.coefficients(),
-            caption="On the link scale, against each factor's base. A spline has one at each knot.",
-            formats={
-                "Coefficient": "z.5f",
-                "Standard error": ".5f",
-                "Statistic": "z.2f",
-                "p-value": ".2g",
-            },
+            "On the link scale, against each factor's base. A spline has one at each knot.",
+            {"Coefficient": "z.5f", "Standard error": ".5f", "Statistic": "z.2f"},
         )
         yield self._summary()
         if self.rulings:
@@ -90,6 +86,6 @@ class FittedGlm(Rated):
 
     @property
     def _freedom(self) -> float | None:
-        if self.rating.task.family in ("poisson", "binomial"):
+        if fixed_dispersion(self.rating.task):
             return None
         return max(self.statistics.rows - self.statistics.parameters, 1)

@@ -11,7 +11,7 @@ from riskbench import Floats, Train, UserError, listed, require
 from riskbench_glm.glm.options import Base, Fixed, GlmOptions, Interaction, Shape
 from riskbench_glm.rating.axes import Axis, Grid
 from riskbench_glm.rating.cutting import banded, edges, knots, level_weights, spread
-from riskbench_glm.solver.likelihood import claims_in, effective_claims
+from riskbench_glm.solver.claims import claims_in, effective_claims
 
 MOST_LEVELS, MOST_CROSSED = 250, 12  # In a one-way table, and along one side of a two-way one.
 Ruling = tuple[str, str, int, str]  # The rule, the feature, a count, and what was done.
@@ -85,9 +85,8 @@ class Layout:
         if shape.numeric == "linear":
             return values[[0, -1]]
         if shape.numeric == "bands":
-            return (
-                given if shape.at else edges(values, mass, self.options.pieces or self.pieces + 2)
-            )
+            count = self.options.pieces or self.pieces + 2
+            return given if shape.at else edges(values, mass, count)
         if shape.at:
             return given if len(given) > 1 else np.unique([values[0], *given, values[-1]])
         # Under a log link, a slope carried out to a few stray values can give absurd rates.

@@ -18,11 +18,8 @@ class Edit(Options):
         if not isinstance(value, str | list):
             return value
         parts = value.split(":") if isinstance(value, str) else value
-        if (
-            not sum(f.is_required() for f in cls.model_fields.values())
-            <= len(parts)
-            <= len(cls.model_fields)
-        ):
+        required = sum(field.is_required() for field in cls.model_fields.values())
+        if not required <= len(parts) <= len(cls.model_fields):
             raise ValueError(f'write it as {":".join(cls.model_fields)}, not "{value}".')
         fields = {}
         for (name, field), part in zip(cls.model_fields.items(), parts, strict=False):

@@ -45,6 +45,12 @@ class Axis:
         return {level: cell for cell, group in enumerate(self.groups) for level in group}
 
     @property
+    def splits(self) -> Floats:
+        """Cells by ways to split them in two: one level from the rest, or above a cut."""
+        count = self.spare
+        return np.eye(count) if self.kind == "levels" else np.tri(count, count - 1, -1)
+
+    @property
     def labels(self) -> list[str]:
         if self.kind == "levels":
             return [*(g[0] if len(g) == 1 else listed(g, most=3) for g in self.groups), UNSEEN]

@@ -60,7 +60,7 @@ def ranked_pairs(
 
     def boosted(a: int, b: int) -> Pair:
         sums = (gram[cells[a], cells[b]] for gram in (scores, *steady))
-        corners, surface, tried = _boost(_splits(axes[a]), _splits(axes[b]), *sums)
+        corners, surface, tried = _boost(axes[a].splits, axes[b].splits, *sums)
         return Pair((a, b), corners, surface, tried * len(pairs))
 
     waiting = [boosted(*pair) for pair in pairs]
@@ -75,11 +75,6 @@ def ranked_pairs(
             while waiting and waiting[0].gain > max((pair.gain for pair in fresh), default=0):
                 fresh.append(boosted(*waiting.pop(0).tables))
             waiting += fresh
-
-
-def _splits(axis: Axis) -> Floats:
-    """Cells by ways to split them in two: one level from the rest, or above a cut."""
-    return np.eye(axis.spare) if axis.kind == "levels" else np.tri(axis.spare, axis.spare - 1, -1)
 
 
 def _boost(

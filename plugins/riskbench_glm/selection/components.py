@@ -9,8 +9,8 @@ from riskbench_glm.selection.options import PcrOptions
 from riskbench_glm.selection.path import Step, judge
 from riskbench_glm.selection.shrunk import Shrunk, standardiser
 from riskbench_glm.solver.algebra import Basis, project
+from riskbench_glm.solver.claims import claims_in
 from riskbench_glm.solver.design import Design
-from riskbench_glm.solver.likelihood import claims_in
 
 MOST_STEPS = 30
 

@@ -54,7 +54,7 @@ class Nested:
             at, gradient, hessian = self._null.coefficients, self._null.gradient, self._null.hessian
         else:
             at, gradient = step.coefficients, self.design.sweep(step.values)[1]
-            hessian = hessian_at(self.design, self.basis, step.values)
+            hessian = hessian_at(self.design.sketch or self.design, self.basis, step.values)
         return Quadratic(hessian + np.diag(self._ridge), hessian @ at - gradient @ self.basis)
 
     def fit(self, used: Ints, near: Quadratic) -> Step:

@@ -8,8 +8,9 @@ import numpy as np
 
 from riskbench import Block, Chart, Floats, Series, Train
 from riskbench_glm.selection.options import PathOptions
+from riskbench_glm.solver.claims import claims_in
 from riskbench_glm.solver.design import Design
-from riskbench_glm.solver.likelihood import claims_in, criteria, deviances, pearson
+from riskbench_glm.solver.likelihood import criteria, deviances, pearson
 
 FEWEST_CLAIMS = 8  # With fewer, cross-validation is a matter of luck.
 CRITERIA = {

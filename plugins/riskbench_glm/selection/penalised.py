@@ -11,8 +11,8 @@ from riskbench_glm.selection.options import PenaltyOptions
 from riskbench_glm.selection.path import Step, judge
 from riskbench_glm.selection.shrunk import Shrunk, standardiser
 from riskbench_glm.solver.algebra import solve
+from riskbench_glm.solver.claims import claims_in
 from riskbench_glm.solver.design import Design
-from riskbench_glm.solver.likelihood import claims_in
 from riskbench_glm.solver.newton import EXACT, ROUGH, at_mean, minimise
 from riskbench_glm.solver.penalty import Penalty
 from riskbench_glm.solver.sparse import Sparse

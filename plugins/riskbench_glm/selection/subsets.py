@@ -16,8 +16,8 @@ from riskbench_glm.selection.options import SubsetOptions
 from riskbench_glm.selection.path import Path, Step, judge
 from riskbench_glm.selection.searches import Found, Search
 from riskbench_glm.solver.algebra import independent, project
+from riskbench_glm.solver.claims import claims_in
 from riskbench_glm.solver.design import Design
-from riskbench_glm.solver.likelihood import claims_in
 
 Method = Literal["forward", "backward", "exhaustive"]
 

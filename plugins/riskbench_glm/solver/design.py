@@ -19,7 +19,7 @@ from riskbench_glm.solver.losses import loss
 from riskbench_glm.solver.packing import Packed, gather, pack, scatter
 
 MOST_CELLS = 6_000  # The Gram matrix is dense.
-RUN = 16_384  # Rows taken through each stage together, few enough to stay in cache.
+RUN = 32_768  # Rows taken through each stage together, few enough to stay in cache.
 SKETCHED = 30_000  # The fewest rows without a claim that a sketch keeps.
 
 

@@ -1,11 +1,11 @@
-"""How well a fit does on its training rows, and how much those rows can tell."""
+"""How well a fit does on its training rows."""
 
 import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from riskbench import Floats, Train
+from riskbench import Floats, Task
 from riskbench_glm.rating.links import variance
 from riskbench_glm.solver.compiling import compiled, frozen
 from riskbench_glm.solver.design import Design
@@ -22,8 +22,8 @@ class Statistics:
     bic: float | None
 
 
-def fixed_dispersion(design: Design) -> bool:
-    return design.task.family in ("poisson", "binomial")
+def fixed_dispersion(task: Task) -> bool:
+    return task.family in ("poisson", "binomial")
 
 
 def pearson(design: Design, mean: Floats, parameters: float) -> float:
@@ -50,7 +50,7 @@ def _claimed(design: Design) -> tuple[Floats, Floats]:
 
 def statistics(design: Design, loss: float, mean: Floats, parameters: float) -> Statistics:
     deviance = float(deviances(design, np.array(loss)))
-    dispersion = 1.0 if fixed_dispersion(design) else pearson(design, mean, parameters)
+    dispersion = 1.0 if fixed_dispersion(design.task) else pearson(design, mean, parameters)
     return Statistics(
         len(mean), parameters, deviance, dispersion, *criteria(design, deviance, parameters)
     )
@@ -62,7 +62,7 @@ def criteria(
     """AIC and BIC by R's conventions, in which an estimated dispersion counts as a parameter."""
     if (misfit := _minus_twice_log_likelihood(design, max(deviance, 1e-300))) is None:
         return None, None
-    counted = parameters + (not fixed_dispersion(design))
+    counted = parameters + (not fixed_dispersion(design.task))
     return float(misfit + 2 * counted), float(misfit + np.log(len(design.rate)) * counted)
 
 
@@ -89,32 +89,3 @@ def _saturated_poisson(counts: Floats) -> float:
     for count in counts:
         total += count * math.log(count) - count - math.lgamma(count + 1)
     return total
-
-
-def claims_in(train: Train) -> float:
-    """What there is to learn from: claims, or the rarer outcome, or a regression's rows."""
-    match train.task.family:
-        case "gaussian":
-            return len(train)
-        case "gamma":
-            return float(train.weight.sum())
-        case "binomial":
-            return len(train) * min(train.mean, 1 - train.mean)
-    return int(np.count_nonzero(train.rate > 0))
-
-
-def effective_claims(train: Train) -> float:
-    """As `claims_in`, but uneven amounts count for less: (Σ amount)² / Σ amount²."""
-    if train.task.family not in ("gamma", "tweedie"):
-        return claims_in(train)
-    amounts = train.rate * train.weight
-    return float(amounts.sum() ** 2 / (amounts @ amounts))
-
-
-def is_thin(train: Train, coefficients: float) -> bool:
-    """Whether there are under five claims, or in regression two rows, for each coefficient.
-
-    Uneven amounts count for less, but one huge claim cannot make a large book thin.
-    """
-    claims = max(effective_claims(train), claims_in(train) / 20)
-    return claims < (2 if train.task.family == "gaussian" else 5) * coefficients

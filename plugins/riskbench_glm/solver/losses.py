@@ -48,8 +48,8 @@ def _loss(family: int, power: float, y: Floats, w: Floats, eta: Floats, out: Flo
         for i in range(len(y)):
             odds = _exp(-abs(eta[i]))
             likelier = 1 / (1 + odds)
-            total += w[i] * (max(eta[i], 0) + _log1p(odds) - y[i] * eta[i])
-            slope[i] = w[i] * ((1 if eta[i] > 0 else odds) * likelier - y[i])
+            total += w[i] * (max(eta[i], 0.0) + _log1p(odds) - y[i] * eta[i])
+            slope[i] = w[i] * ((1.0 if eta[i] > 0 else odds) * likelier - y[i])
             curvature[i] = w[i] * odds * likelier**2
     return total
 
@@ -69,7 +69,7 @@ def _exp(x: float) -> float:
 @compiled
 def _log1p(x: float) -> float:
     """For x from 0 to 1, by the series for 2 atanh(x / (2 + x)), which vectorises too."""
-    z, total = x / (2 + x), 0.0
-    for k in range(16):
-        total = total * (z * z) + ATANH[k]
-    return 2 * z * total
+    z, odd, even = x / (2 + x), 0.0, 0.0
+    for k in range(0, 16, 2):
+        odd, even = odd * (z * z) ** 2 + ATANH[k], even * (z * z) ** 2 + ATANH[k + 1]
+    return 2 * z * (odd * z * z + even)

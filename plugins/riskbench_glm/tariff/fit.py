@@ -12,7 +12,7 @@ from riskbench_glm.search.crossing import two_way
 from riskbench_glm.search.cuts import first_axis, recut
 from riskbench_glm.search.levels import Levels
 from riskbench_glm.search.pairs import MOST_CROSSED, ranked_pairs
-from riskbench_glm.solver.likelihood import effective_claims
+from riskbench_glm.solver.claims import effective_claims
 from riskbench_glm.tariff.averaging import averaged
 from riskbench_glm.tariff.joining import joined
 from riskbench_glm.tariff.options import TariffOptions

@@ -24,7 +24,7 @@ class Shapes:
 def shapes_of(grid: Grid, train: Train) -> Shapes:
     if len(grid) == 1:
         return _one_way(grid[0], train)
-    first, second = (_splits(axis, _shares(axis, train)) for axis in grid)
+    first, second = (_standard(axis.splits, _shares(axis, train)) for axis in grid)
     columns = np.kron(first, second).astype(float)
     return Shapes(columns, ["corner"] * columns.shape[1])
 
@@ -36,7 +36,7 @@ def _shares(axis: Axis, train: Train) -> Floats:
 
 def _one_way(axis: Axis, train: Train) -> Shapes:
     shares = _shares(axis, train)
-    parts = {"level" if axis.kind == "levels" else "step": _splits(axis, shares)}
+    parts = {"level" if axis.kind == "levels" else "step": _standard(axis.splits, shares)}
     if axis.kind == "bands" and axis.spare > 1:
         ranks = (np.cumsum(shares) - shares / 2)[:-1] / shares[:-1].sum()
         waves = np.arange(1, WAVES + 1)
@@ -46,13 +46,6 @@ def _one_way(axis: Axis, train: Train) -> Shapes:
         parts["missing"] = (np.arange(len(shares)) == axis.spare)[:, None] - shares[-1]
     kinds = [kind for kind, part in parts.items() for _ in part.T]
     return Shapes(np.hstack(list(parts.values())), kinds)
-
-
-def _splits(axis: Axis, shares: Floats) -> Floats:
-    count = axis.spare
-    return _standard(
-        np.eye(count) if axis.kind == "levels" else np.tri(count, count - 1, -1), shares
-    )
 
 
 def _standard(columns: Floats, shares: Floats) -> Floats:

@@ -76,6 +76,7 @@ def test_clustering_recovers_the_classes_and_serves_as_a_factor(trades):
     groups = after.model("glm").rating.terms[-1].grid[0].groups
     assert [{level[0] for level in group} for group in groups] == [{"A"}, {"B"}, {"C"}]
     assert deviance(after, "glm") < deviance(results, "glm")
+    assert not blocks(after, "level-clusters")[0].views["Trade"][0].actions
 
 
 def test_every_edit_on_offer_can_be_fitted(trades):

@@ -98,6 +98,26 @@ def test_a_thin_book_says_so():
     assert ["This book is too thin for a GLM" in each for each in titles] == [True, False]
 
 
+def test_no_table_shows_a_p_value_of_zero():
+    train = train_on(
+        policies().assign(Premium=lambda frame: frame["Age"] + frame.index % 2), "regression"
+    )
+    fitted = Context().fit("glm", train)
+    tables = [b for b in fitted.explain(train) if "p-value" in getattr(b, "frame", ())]
+    assert fitted.tests()["p-value"].min() == fitted.coefficients()["p-value"].min() == 0
+    assert [table.frame["p-value"].min() for table in tables] == [1e-300, 1e-300]
+    assert all("1e-300 means that or less" in table.caption for table in tables)
+
+
+def test_a_knot_that_no_row_reaches_gets_no_coefficient():
+    frame = policies()
+    frame["Age"] = frame["Age"].clip(lower=30.3)
+    fitted, _ = fit(frame, shapes="Age:spline:-19.1/30.3/60/200/300", bases="Age:60")
+    levels = fitted.coefficients().query("Factor == 'Age'")["Level"]
+    assert list(levels) == ["at 30.3", "at 200"]
+    assert not fitted.rulings
+
+
 def test_edits_written_as_text_shape_the_fit():
     fitted, train = fit(
         shapes="Age:bands:30/60,Power:linear",

@@ -97,6 +97,23 @@ def test_credibility_by_hand():
     assert list(fitted.classes()["Premium"]) == pytest.approx([7 - 2 * z, 7 + 2 * z])
 
 
+def test_credibility_passes_over_a_feature_that_only_names_its_rows():
+    rng = np.random.default_rng(0)
+    risk = np.append(np.arange(190), np.arange(10))  # Ten risks appear twice.
+    target = risk % 2 + rng.normal(size=190)[risk] + rng.normal(0, 0.1, 200)
+    frame = pd.DataFrame({"Name": [f"N{k}" for k in risk], "Class": risk % 2, "Y": target})
+    train = train_on(frame, "regression", target="Y", features=["Class", "Name"])
+    assert list(fit("credibility", train).classes()["Class"]) == ["0", "1"]
+
+
+def test_every_class_code_of_a_large_book_is_a_class(monkeypatch):
+    monkeypatch.setattr("riskbench_glm.rating.cutting.SAMPLE", 100)
+    frame = policies(1800).assign(Code=np.arange(1800) % 600)
+    train = train_on(frame, features=["Code"], target="Claims", exposure="Exposure")
+    classes = fit("credibility", train, by="Code").classes()
+    assert list(classes["Exposure"]) == pytest.approx(list(frame.groupby("Code")["Exposure"].sum()))
+
+
 def test_hachemeister_matches_actuar(shared):
     frame = pd.read_csv(shared / "data/small/hachemeister.csv")
     roles = {"target": "ratio", "exposure": "weight", "features": ["quarter", "state"]}
