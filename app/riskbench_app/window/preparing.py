@@ -38,7 +38,10 @@ def _prepare() -> None:
         *found.reserving_methods.values(),
         *found.analyses.values(),
     ]
-    for options in (Study, ReservingStudy, *(offer.options for offer in offers)):
+    studies = (Study, ReservingStudy)
+    kinds = [field.annotation for study in studies for field in study.model_fields.values()]
+    groups = [kind for kind in kinds if hasattr(kind, "model_fields")]  # Such as the roles.
+    for options in (*studies, *groups, *(offer.options for offer in offers)):
         with suppress(Exception):  # Its form will say what is wrong with it.
             schema_of(options)
     gc.freeze()  # So that later collections need not walk through the libraries.
