@@ -48,7 +48,7 @@ class Columns:
         return Sparse(np.array(cells), np.array(owners), np.array(loads), shape)
 
     def only(self, kept: Bools) -> Self:
-        return replace(self, items=list(compress(self.items, kept)))
+        return self if kept.all() else replace(self, items=list(compress(self.items, kept)))
 
 
 def columns_of(train: Train, options: GlmOptions) -> Columns:

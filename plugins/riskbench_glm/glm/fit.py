@@ -1,6 +1,6 @@
 """Maximum likelihood, steadied by a weak prior only where the data leave no finite answer."""
 
-from itertools import groupby
+from itertools import compress, groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -78,7 +78,7 @@ def _unaliased(columns: Columns) -> Columns:
         return columns
     kept = independent(project(columns.design.crossed, columns.basis))
     left = columns.only(kept)
-    for table, own in groupby(columns.only(~kept).items, lambda column: column.table):
+    for table, own in groupby(compress(columns.items, ~kept), lambda column: column.table):
         grid, lost = columns.grids[table], [column.level for column in own]
         # A two-way table always overlaps its one-way tables, which is not worth a mention.
         if len(grid) == 1 or all(column.table != table for column in left.items):

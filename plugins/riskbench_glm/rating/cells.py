@@ -44,4 +44,6 @@ def tally(cells: Ints, amounts: Floats, size: int) -> Floats:
     sums = np.zeros((4, size + 1))  # Four running totals, so that neighbours need not queue.
     for i in range(len(cells)):
         sums[i & 3, np.uint64(cells[i] + 1)] += amounts[i]
-    return sums[0, 1:] + sums[1, 1:] + sums[2, 1:] + sums[3, 1:]
+    for k in range(size + 1):
+        sums[0, k] += sums[1, k] + sums[2, k] + sums[3, k]
+    return sums[0, 1:]

@@ -58,7 +58,8 @@ def _share_out(
         for i in range(len(amounts)):  # Four running totals, as in `tally`.
             moments[i & 3, cells[i]] += amounts[i] * _beyond(numbers[i], starts[cells[i]])
     for k in range(len(knots) - 1):
-        moved = moments[:, k].sum() / (knots[k + 1] - knots[k])
+        moved = moments[0, k] + moments[1, k] + moments[2, k] + moments[3, k]
+        moved /= knots[k + 1] - knots[k]
         sums[k] -= moved
         sums[k + 1] += moved
 

@@ -102,6 +102,7 @@ class Design:
         return whole
 
     def means(self, values: Floats) -> Floats:
+        """Each row's rate."""
         whole = np.empty(len(self.rate))
         for run, predictor in self._predictors(values):
             whole[run] = rates(self.task, predictor)
@@ -109,17 +110,17 @@ class Design:
 
     def totals(self, amounts: Floats) -> Floats:
         """X' × amounts: their sum by cell."""
-        sums = np.zeros(self._packed.spread.shape[0])
+        sums = np.zeros(self._packed.size)
         self._scatter(sums, frozen(amounts), 0)
-        return sums @ self._packed.spread
+        return self._packed.folded(sums)
 
     def sweep(self, values: Floats) -> tuple[float, Floats]:
         """The loss, and its gradient by cell."""
-        total, gradient = 0.0, np.zeros(self._packed.spread.shape[0])
+        total, gradient = 0.0, np.zeros(self._packed.size)
         for run, part, (slope, _) in self._losses(values):
             total += part
             self._scatter(gradient, frozen(slope), run.start)
-        return total, gradient @ self._packed.spread
+        return total, self._packed.folded(gradient)
 
     def hessian(self, values: Floats) -> Floats:
         """Of the loss, by cell."""
@@ -135,6 +136,7 @@ class Design:
         for run in self._runs if self.slides else ():
             shares = np.zeros((len(self.slides), run.stop - run.start))
             for share, slide in zip(shares, self.slides.values(), strict=True):
+                # Effects that rise by one at each knot make a row's gain its share.
                 slide.add(share, np.arange(len(slide.knots), dtype=float), run.start)
             cells = self.codes[order, run] + ends[order, None].astype(np.uint16)
             cross_slides(half, cells, shares, frozen(weight[run]))
@@ -153,7 +155,7 @@ class Design:
         return pack(self.codes, self.spans, self.size)
 
     def _predictors(self, values: Floats) -> Iterator[tuple[slice, Floats]]:
-        effects = self._packed.spread @ values
+        effects = self._packed.effects(values)
         for run in self._runs:
             predictor = np.empty(run.stop - run.start)
             gather(predictor, self._packed.codes, run.start, effects)

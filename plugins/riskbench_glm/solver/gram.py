@@ -16,13 +16,16 @@ MOST_CUBED = 16_000  # Cells in a three-way table.
 @compiled
 def cross_steps(half: Floats, codes: Ints, ends: Ints, steps: Ints, weight: Floats) -> None:
     """Every two of the tables that do not slide. One three-way tally serves up to three pairs."""
-    wanted, room = np.ones((len(codes), len(codes)), np.int64), min(len(weight), MOST_CUBED)
-    for k, a in enumerate(steps):
-        for b in steps[k + 1 :]:
+    wanted, room = np.zeros((len(codes), len(codes))), min(len(weight), MOST_CUBED)
+    for a in steps:
+        for b in steps:
+            wanted[a, b] = a < b
+    for a in steps:
+        for b in steps:
             if not wanted[a, b]:
                 continue
-            third, gain, pair = -1, 0, (ends[a + 1] - ends[a]) * (ends[b + 1] - ends[b])
-            for c in steps[k + 1 :]:
+            third, gain, pair = b, 0.0, (ends[a + 1] - ends[a]) * (ends[b + 1] - ends[b])
+            for c in steps:
                 fits = c > b and pair * (ends[c + 1] - ends[c]) <= room
                 if fits and wanted[a, c] + wanted[b, c] > gain:
                     third, gain = c, wanted[a, c] + wanted[b, c]
@@ -37,7 +40,7 @@ def cross_steps(half: Floats, codes: Ints, ends: Ints, steps: Ints, weight: Floa
 
 @compiled
 def _cross_three(
-    half: Floats, codes: Ints, ends: Ints, a: int, b: int, c: int, wanted: Ints, weight: Floats
+    half: Floats, codes: Ints, ends: Ints, a: int, b: int, c: int, wanted: Floats, weight: Floats
 ) -> None:
     """Tables a and b with each other, and each of them with c if that is still wanted."""
     deep, wide, high = ends[a + 1] - ends[a], ends[b + 1] - ends[b], ends[c + 1] - ends[c]

@@ -34,7 +34,7 @@ def pearson(design: Design, mean: Floats, parameters: float) -> float:
 
 def deviances(design: Design, losses: Floats) -> Floats:
     """Twice the losses, beyond that of an exact fit. Only rows with claims add to that."""
-    if (task := design.task).family in ("gaussian", "binomial"):
+    if (task := design.task).family in ("gaussian", "binomial"):  # An exact fit loses nothing.
         return 2 * losses
     y, w = _claimed(design)
     least = loss(task, y, w, np.log(y), np.empty((2, len(y))))

@@ -8,6 +8,7 @@ import numpy as np
 from riskbench import Floats
 from riskbench_glm.rating.links import information, link
 from riskbench_glm.solver.algebra import Basis, project
+from riskbench_glm.solver.compiling import compiled
 from riskbench_glm.solver.design import Design
 from riskbench_glm.solver.penalty import Penalty
 
@@ -53,21 +54,16 @@ def hessian_at(design: Design, basis: Basis, values: Floats) -> Floats:
 
 
 def minimise(
-    design: Design,
-    basis: Basis,
-    penalty: Penalty | None = None,
-    start: Solution | None = None,
-    tolerance: float = EXACT,
+    design: Design, basis: Basis, penalty: Penalty, start: Solution, tolerance: float = EXACT
 ) -> Solution:
     """Minimise the loss plus the penalty.
 
-    A Gram matrix costs about a gradient for every two tables, so it is rebuilt only when progress
-    is slower than that. In between it takes BFGS updates (Nocedal and Wright, Numerical
+    A Hessian costs about a gradient for every two tables, so it is rebuilt only when that would
+    save as many steps. In between it takes BFGS updates (Nocedal and Wright, Numerical
     Optimization, 2006, section 6.1).
     """
-    penalty = penalty or Penalty(np.zeros(basis.shape[1]))
-    now = start or at_mean(design, basis)
-    stop, promises = tolerance * design.noise, []
+    now, stop = start, tolerance * design.noise
+    promises: list[float] = []  # The fall that each step foresaw, as a multiple of `stop`.
     gradient = now.gradient @ basis
     for _ in range(100):
         at, hessian = now.coefficients, now.hessian
@@ -75,7 +71,7 @@ def minimise(
         promises.append(float(move @ hessian @ move + penalty.ridge @ move**2) / stop)
         if promises[-1] < 1:
             return replace(now, converged=True)
-        if _lags(promises, PATIENCE + len(design.spans) / 2):
+        if _lags(promises, PATIENCE + min(len(design.spans) / 2, 10)):
             hessian, promises = hessian_at(design, basis, now.values), promises[-1:]
             move = penalty.step(hessian, gradient, at, stop)
         ceiling = now.loss + penalty(at) + 1e-11 * abs(now.loss)
@@ -88,7 +84,7 @@ def minimise(
         else:
             break
         last, gradient = gradient, slopes @ basis
-        hessian = _updated(hessian, move, gradient - last)
+        hessian = _updated(hessian, move, gradient - last, hessian @ move)
         now = Solution(at + move, values, loss, slopes, hessian)
     return replace(now, converged=False)
 
@@ -100,9 +96,17 @@ def _lags(promises: list[float], steps: float) -> bool:
     return math.log(promises[-1]) > steps * math.log(promises[-3] / promises[-1]) / 2
 
 
-def _updated(hessian: Floats, move: Floats, change: Floats) -> Floats:
-    expected = hessian @ move
-    if not move @ change > 1e-3 * (move @ expected) > 0:
+@compiled
+def _updated(hessian: Floats, move: Floats, change: Floats, expected: Floats) -> Floats:
+    """BFGS: the move changed the gradient by `change`, where the Hessian had it `expected`."""
+    met = foreseen = 0.0
+    for j in range(len(move)):
+        met, foreseen = met + move[j] * change[j], foreseen + move[j] * expected[j]
+    if not met > 1e-3 * foreseen > 0:
         return hessian
-    gained, lost = change / np.sqrt(move @ change), expected / np.sqrt(move @ expected)
-    return np.asarray(hessian + np.array([gained, -lost]).T @ np.array([gained, lost]))
+    updated = np.zeros(hessian.shape)
+    for j in range(len(move)):
+        gained, lost = change[j] / met, expected[j] / foreseen
+        for k in range(len(move)):
+            updated[j, k] = hessian[j, k] + gained * change[k] - lost * expected[k]
+    return updated

@@ -8,40 +8,48 @@ import numpy as np
 
 from riskbench import Floats, Ints
 from riskbench_glm.solver.compiling import compiled
-from riskbench_glm.solver.sparse import Sparse
 
 MOST_JOINED = 10_000  # Cells in one joined table.
 ALL_JOINED = 50_000  # And in all of them, since codes have 16 bits.
-ROWS_PER_CELL = 30  # With fewer, filling a joined table costs more than it saves.
+ROWS_PER_CELL = 4  # With fewer, filling a joined table costs more than it saves.
 
 
 class Packed(NamedTuple):
+    """The design's own cells come first, and the cells of each joined table follow."""
+
     codes: Ints  # Joined tables by rows.
-    spread: Sparse  # From the cells to themselves, followed by the joined cells.
+    # For each table in turn: where its joined table starts, the cells that has so far, and its own
+    # start and width. Joining repeats those cells once for each of its own.
+    joins: Ints
+    size: int
+
+    def effects(self, values: Floats) -> Floats:
+        """From the values of the design's cells, those of all."""
+        effects = np.zeros(self.size)
+        effects[: len(values)] = values
+        _join(effects, self.joins)
+        return effects
+
+    def folded(self, sums: Floats) -> Floats:
+        """From sums by joined cell, which it uses up, those by the design's cells."""
+        _unjoin(sums, self.joins)
+        return sums[: self.joins[0, 0]].copy()
 
 
 def pack(codes: Ints, spans: Sequence[slice], size: int) -> Packed:
-    """The first joined table carries the intercept."""
     widths = [span.stop - span.start for span in spans]
     room = min(MOST_JOINED, codes.shape[1] // ROWS_PER_CELL, ALL_JOINED // max(len(spans), 1) * 2)
     groups = _groups(widths, room)
-    packed = np.zeros((len(groups), codes.shape[1]), np.uint16)
-    rows, cells, first = [np.arange(size)], [np.arange(size)], size
+    packed = np.empty((len(groups), codes.shape[1]), np.uint16)
+    joins = [(size, 1, 0, 1)]  # The first joined table carries the intercept.
     for joined, group in zip(packed, groups, strict=True):
-        shape = [widths[k] for k in group]
-        own = first + np.arange(math.prod(shape))
-        for k, within in zip(group, np.indices(shape), strict=True):
-            joined *= widths[k]
-            joined += codes[k]
-            rows.append(own)
-            cells.append(within.ravel() + spans[k].start)
-        if first == size:
-            rows.append(own)
-            cells.append(np.zeros_like(own))
-        joined += first
-        first += len(own)
-    at = np.concatenate(rows), np.concatenate(cells)
-    return Packed(packed, Sparse(*at, np.ones(len(at[0])), (first, size)))
+        joined[:], count = size, 1
+        for k in group:
+            joined += codes[k] * count
+            joins.append((size, count, spans[k].start, widths[k]))
+            count *= widths[k]
+        size += count
+    return Packed(packed, np.array(joins), size)
 
 
 def _groups(widths: Sequence[int], room: int) -> list[list[int]]:
@@ -54,6 +62,29 @@ def _groups(widths: Sequence[int], room: int) -> list[list[int]]:
         else:
             group.append(k)
     return groups
+
+
+@compiled
+def _join(effects: Floats, joins: Ints) -> None:
+    for first, count, start, width in joins:
+        base = effects[first : first + count]
+        for j in range(width - 1, -1, -1):
+            repeat, effect = effects[first + j * count :], effects[start + j]
+            for i in range(len(base)):
+                repeat[i] = base[i] + effect
+
+
+@compiled
+def _unjoin(sums: Floats, joins: Ints) -> None:
+    for first, count, start, width in joins[::-1]:
+        base = sums[first : first + count]
+        for j in range(width):
+            repeat, total = sums[first + j * count :], 0.0
+            for i in range(len(base)):
+                total += repeat[i]
+            sums[start + j] += total
+            for i in range(len(base) if j else 0):
+                base[i] += repeat[i]
 
 
 @compiled
