@@ -38,6 +38,7 @@ class Typed:
     columns: dict[str, Any] = field(default_factory=dict)
     strays: dict[str, Any] = field(default_factory=dict)  # Unreadable texts, by row; else NaN.
     notes: list[str] = field(default_factory=list)
+    proved: set[str] = field(default_factory=set)  # Decimal marks and orders of dates.
 
 
 def type_columns(
@@ -47,36 +48,41 @@ def type_columns(
     lines: Ints,
     separator: str = "",
 ) -> Typed:
-    def judged(name: str) -> tuple[Bools, Readings | Dates | None]:
+    def attempt(name: str, proved: set[str] | None = None) -> Typed | None:
+        """None if the column can be read two ways, and it is not yet known what others prove."""
         cells = columns[name]
         blank = among(cells.texts, (*MISSING, *source.blanks))
         kind = types.get(name) or ("date" if _counts_days(name, cells, blank) else None)
-        return blank, _reading(cells, blank, kind)
-
-    def finished(name: str) -> Typed:
-        cells, (blank, reading), notes = columns[name], found[name], list[str]()
-        if reading is None:
-            return Typed({name: _levels(name, cells, types.get(name), source, notes)}, {}, notes)
+        if (reading := _reading(cells, blank, kind)) is None:
+            notes: list[str] = []
+            return Typed({name: _levels(name, cells, kind, source, notes)}, notes=notes)
         key = "dates" if isinstance(reading, Dates) else "decimal"
         mark = getattr(source, key) or reading.mark
         if not mark and reading.differ.any():
-            proved = {other.mark for _, other in found.values() if other and other.mark}
+            if proved is None:
+                return None
             mark = _settled(name, cells, reading, key, proved, lines, separator)
-        values = reading.under(mark)
-        strays = {}
-        if (stray := pd.isna(values) & ~blank).any():
-            strays[name] = _categorical(cells, pc.if_else(stray, cells.texts, None))
-        if isinstance(reading, Readings) and reading.unit:
-            notes.append(f'{name} was read as numbers, without its unit "{reading.unit}".')
-        values = values.astype("M8[s]") if key == "dates" else values
-        return Typed({name: cells.spread(values)}, strays, notes)
+        return _values(name, cells, blank, reading, mark)
 
-    judgements = each(judged, columns, size=lambda name: len(columns[name].texts))
-    found, typed = dict(zip(columns, judgements, strict=True)), Typed()
-    for one in each(finished, columns):
+    attempts = each(attempt, columns, size=lambda name: len(columns[name].texts))
+    typed = Typed(proved={mark for one in attempts if one for mark in one.proved})
+    for name, first in zip(columns, attempts, strict=True):
+        one = first or attempt(name, typed.proved)
+        assert one
         typed.columns |= one.columns
         typed.strays |= one.strays
         typed.notes += one.notes
+    return typed
+
+
+def _values(name: str, cells: Cells, blank: Bools, reading: Readings | Dates, mark: str) -> Typed:
+    values = reading.under(mark)
+    values = values.astype("M8[s]") if isinstance(reading, Dates) else values
+    typed = Typed({name: cells.spread(values)}, proved={reading.mark})
+    if (stray := pd.isna(values) & ~blank).any():
+        typed.strays[name] = _categorical(cells, pc.if_else(stray, cells.texts, None))
+    if isinstance(reading, Readings) and reading.unit:
+        typed.notes.append(f'{name} was read as numbers, without its unit "{reading.unit}".')
     return typed
 
 

@@ -4,8 +4,7 @@ import codecs
 import re
 from collections import Counter
 
-from riskbench.data.cells import Grid
-from riskbench.data.parsing import parsed
+from riskbench.data.parsing import Parsed, parsed
 from riskbench.errors import UserError
 
 HEAD = 200_000  # Bytes that show a file's dialect.
@@ -36,7 +35,7 @@ def as_utf8(data: bytes, encoding: str | None, name: str) -> bytes:
     return data if best.encoding == "utf_8" else text.encode(errors="replace")
 
 
-def split(data: bytes, separator: str | None) -> Grid:
+def split(data: bytes, separator: str | None) -> Parsed:
     """`data` is UTF-8."""
     data = data.removeprefix(codecs.BOM_UTF8) or b"\n"
     if declared := re.match(rb'"?sep=([ -~\t])"?[^\w\r\n]*(?=[\r\n])', data, re.IGNORECASE):

@@ -125,9 +125,10 @@ def _differences(frame: pd.DataFrame, names: list[str], target: str) -> Iterator
     """A column such as a result, which is another column less the target."""
     rows = np.flatnonzero(frame[target].to_numpy() != 0)[:100]
     numeric = [name for name in numeric_columns(frame) if name != target]
-    if len(rows) < 10 or len(numeric) > 500:
+    if len(rows) < 10 or not 0 < len(numeric) <= 500:
         return
-    others, outcome = frame.take(rows)[numeric].to_numpy(), frame[target].to_numpy()[rows, None]
+    others = np.column_stack([frame[name].to_numpy()[rows] for name in numeric])
+    outcome = frame[target].to_numpy()[rows, None]
     for name in names:
         own = frame[name].to_numpy()[rows, None]
         for gap in (others - own, others + own):

@@ -112,21 +112,22 @@ class Opened:
 
     @cached_property
     def _text(self) -> Grid:
-        data = self.data
         with ThreadPoolExecutor(1) as pool:  # Hashing need not wait for parsing.
-            pool.submit(lambda: self.digest)
-            grid = split(self._as_utf8(data), self.source.separator)
+            pool.submit(lambda _: self.digest, self.data)
+            parsed = split(self._as_utf8(), self.source.separator)
         del vars(self)["data"]  # The columns need its room.
-        return grid
+        return parsed.grid()
 
     def first_lines(self, most: int) -> Grid:
         """The whole lines among the first bytes of delimited text."""
-        data = self._as_utf8(self.data)
+        data = self._as_utf8()
         data = data[:most].rpartition(b"\n")[0] if len(data) > most else data
-        return split(data, self.source.separator)
+        return split(data, self.source.separator).grid()
 
-    def _as_utf8(self, data: bytes) -> bytes:
-        return as_utf8(data, self.source.encoding, self.name) if self.source.path else data
+    def _as_utf8(self) -> bytes:
+        return (
+            as_utf8(self.data, self.source.encoding, self.name) if self.source.path else self.data
+        )
 
     def _sheet(self, name: str) -> Grid:
         names = self._workbook.sheet_names

@@ -40,27 +40,44 @@ class Piece:
         return packed(pa.repeat(EMPTY, len(self.widths)))
 
 
+@dataclass(frozen=True)
+class Parsed:
+    pieces: list[Piece]
+    separator: str
+
+    def grid(self) -> Grid:
+        """Join the pieces, which are used up to make room."""
+        count = max(len(piece.columns) for piece in self.pieces)
+        runs = [[piece.column(number) for piece in self.pieces] for number in range(count)]
+        lines, widths = _lines(self.pieces), np.concatenate([p.widths for p in self.pieces])
+        self.pieces.clear()
+
+        def joined(column: list[Packed]) -> Cells:
+            cells = Cells.of_runs(column)
+            column.clear()
+            return cells
+
+        columns = each(joined, runs, size=lambda column: sum(len(texts) for _, texts in column))
+        return Grid(columns, lines, separator=self.separator, widths=widths)
+
+
 @dataclass
 class OpenQuoteError(Exception):
     line: int | None = None
 
 
-def parsed(data: bytes, separator: str, width: int) -> Grid:
+def parsed(data: bytes, separator: str, width: int) -> Parsed:
     """`data` is UTF-8, and most of its rows have `width` cells."""
     limits.columns(width)
     cuts = list(_cuts(data, PIECE * width))
     if len(data) > limits.ROWS:
-        limits.rows(sum(data.count(b"\n", cut.start, cut.stop) for cut in cuts))
+        codes = np.frombuffer(data, np.uint8)
+        limits.rows(sum(int(np.count_nonzero(codes[cut] == ord("\n"))) for cut in cuts))
     try:
-        pieces = _pieces(memoryview(data), cuts, separator, width)
+        return Parsed(_pieces(memoryview(data), cuts, separator, width), separator)
     except OpenQuoteError as error:
         where = f"on line {error.line} is" if error.line else "is opened and"
         raise UserError(f"A quotation mark {where} never closed. Correct the file.") from None
-    count = max(len(piece.columns) for piece in pieces)
-    runs = [[piece.column(number) for piece in pieces] for number in range(count)]
-    columns = each(Cells.of_runs, runs, size=lambda column: sum(len(texts) for _, texts in column))
-    widths = np.concatenate([piece.widths for piece in pieces])
-    return Grid(columns, _lines(pieces), separator=separator, widths=widths)
 
 
 def _cuts(data: bytes, size: int) -> Iterator[slice]:
