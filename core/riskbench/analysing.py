@@ -6,6 +6,7 @@ from functools import partial
 from typing import get_args
 
 from riskbench.blocks import Note, Section, Step
+from riskbench.comparing.memory import job_bytes
 from riskbench.data.book import Book
 from riskbench.errors import require
 from riskbench.options import Options
@@ -56,12 +57,14 @@ def analyse(
     chosen = [analyses[require(id, analyses, "analysis")] for id in only]
     sections = {a.id: Section(a.id, a.title, a.step, []) for a in chosen}
     shared = control.workers.lend(subject)
+    data = subject.data if isinstance(subject, Run) else subject
     jobs = {a.id: partial(_section, shared, a.id, options_of(a, study)) for a in chosen}
     outcomes = control.workers.run(
         jobs,
         control.cancel,
         study.limits if study else None,
         watch=lambda id, *steps: control.progress(Progress(id, analyses[id].title, *steps)),
+        bytes_each=job_bytes(data) if isinstance(data, Book) else 0,
     )
     for done, (id, section) in enumerate(outcomes, 1):
         if isinstance(section, Failure):

@@ -39,6 +39,17 @@ class Validation(Options):
             raise ValueError(f'the "{self.method}" method needs a column.')
         return self
 
+    def size(self, rows: int) -> tuple[int, float]:
+        """About how many folds there will be, and how many times each row is held out."""
+        match self.method:
+            case "k-fold":
+                return self.folds * self.repeats, self.repeats
+            case "leave-one-out":
+                return min(rows, MOST_FOLDS), 1
+            case "bootstrap":
+                return self.folds, self.folds / np.e
+        return 1, self.share
+
     def describe(self, group: str | None = None) -> str:
         repeated = f", repeated {self.repeats} times" if self.repeats > 1 else ""
         words = {

@@ -47,7 +47,7 @@ class Members:
         return np.array([model.predict(rows) for model in self.models], dtype=float)
 
     def explain(self, train: Train) -> Iterator[Block]:
-        sample = train.rows().take(np.random.default_rng(0).permutation(len(train))[:20_000])
+        sample = train.rows().take(np.arange(0, len(train), len(train) // 20_000 + 1))
         predicted = self.predict(sample)
         predicted[np.ptp(predicted, axis=1) == 0] = np.nan
         yield HeatMap(

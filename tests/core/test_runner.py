@@ -1,4 +1,8 @@
+import subprocess
+import sys
 import threading
+import time
+from functools import partial
 
 import numpy as np
 import psutil
@@ -6,8 +10,8 @@ import pytest
 
 import riskbench
 from books import ROLES, compared, policies
-from riskbench import Control, UserError
-from riskbench.workers import Cancelled
+from riskbench import Control, UserError, Workers
+from riskbench.workers import Cancelled, Limits
 
 
 @pytest.mark.parametrize("task", ROLES)
@@ -126,3 +130,35 @@ def test_a_run_that_cannot_fit_in_memory_is_refused_with_advice(monkeypatch):
     monkeypatch.setattr(psutil, "virtual_memory", lambda: scarce)
     with pytest.raises(UserError, match=r"GB is free\. Filter the rows"):
         compared()
+
+
+@pytest.mark.parametrize(("share", "together"), [(0.6, False), (0.01, True)])
+def test_jobs_that_do_not_fit_in_memory_together_take_turns(share, together, tmp_path):
+    # Each job leaves a mark, waits a while for the other's, and clears its own if none came.
+    script = """
+import pathlib, sys, time
+own, other = (pathlib.Path(sys.argv[1], name) for name in sys.argv[2])
+own.touch()
+deadline = time.monotonic() + float(sys.argv[3])
+while not other.exists() and time.monotonic() < deadline:
+    time.sleep(0.01)
+sys.exit(0 if other.exists() else own.unlink() or 1)
+"""
+    command = [sys.executable, "-c", script, tmp_path]
+    wait = "60" if together else "1.5"
+    jobs = {names: partial(subprocess.call, [*command, names, wait]) for names in ("ab", "ba")}
+    with Workers(2) as workers:
+        met = dict(workers.run(jobs, bytes_each=share * psutil.virtual_memory().available))
+    assert list(met.values()) == [0 if together else 1] * 2
+
+
+def test_dropping_jobs_as_they_end_loses_no_other():
+    with Workers(2) as workers:
+        for pause in (0.001, 0.004):
+            jobs = {key: partial(time.sleep, pause) for key in range(120)}
+            ended = {}
+            for key, outcome in workers.run(
+                jobs, limits=Limits(seconds=60), needless=lambda k, e=ended: k == 10 and 8 in e
+            ):
+                ended[key] = outcome
+            assert [ended[key] for key in jobs if key != 10] == [None] * 119

@@ -47,10 +47,8 @@ def scores(results: "Results") -> pd.DataFrame:
 def _score(metric: Metric, results: "Results", entry: "Entry") -> float:
     if entry.ranks_only and not metric.order_only:
         return np.nan
-    predicted = entry.predicted
-    if metric.order_only and not np.diff(predicted)[np.diff(results.fold) == 0].any():
-        # One rate a fold orders nothing; pooled, it would seem to order risks backwards.
-        predicted = predicted if len(results.baselines) == len(predicted) else predicted * 0
+    flat = metric.order_only and results.is_flat(entry)
+    predicted = entry.predicted * 0 if flat else entry.predicted
     try:
         return float(metric.score(results.outcomes, predicted))
     except Exception:  # A plugin's metric must not cost the others theirs.

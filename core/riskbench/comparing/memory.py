@@ -1,35 +1,36 @@
-"""Refuses a run that cannot fit in memory, before it takes the machine down with it."""
+"""How much memory a run needs. One that cannot fit is refused before it takes the machine down."""
 
 import psutil
 
 from riskbench.data.book import Book
 from riskbench.errors import UserError
-from riskbench.splits import Validation
+from riskbench.study import Study
 
-# The bytes that a fit needs for each training row, and for each of its features, at the least.
-PER_ROW, PER_CELL = 60, 6
+# Bytes for each row of the book, as measured on the default models by benchmarks/scale.py.
+FITTING, FITTING_A_FEATURE, SCORING = 90, 2, 120
 
 
-def require_memory(book: Book, validation: Validation, contenders: int, workers: int) -> None:
-    rows, features = len(book), len(book.roles.features)
-    passes = {"k-fold": validation.repeats, "bootstrap": validation.folds / 2}.get(
-        validation.method, 1
+def job_bytes(book: Book) -> float:
+    """What one fit or analysis holds: a copy of the features, and room to work."""
+    features = book.frame[list(book.roles.features)]
+    return float(
+        features.memory_usage().sum()
+        + len(book) * (FITTING + FITTING_A_FEATURE * features.shape[1])
     )
-    folds = {"k-fold": validation.folds * passes, "bootstrap": validation.folds}.get(
-        validation.method, 1
-    )
-    held = book.frame.memory_usage().sum() + rows * (4 * folds + 8 * passes * contenders)
-    each = rows * (PER_ROW + PER_CELL * features)
-    free = psutil.virtual_memory().available
-    if (needed := held + workers * each) <= free:
-        return
-    fewer = int((free - held) // each)
-    advice = (
-        f"Use {fewer} worker{'s' * (fewer > 1)} (--workers {fewer})"
-        if fewer > 0
-        else "Filter the rows"
-    )
-    raise UserError(
-        f"This run needs at least {needed / 1e9:.1f} GB, but {free / 1e9:.1f} GB is free. "
-        f"{advice}, use fewer features or folds, or fit on a cluster."
-    )
+
+
+def require_memory(study: Study, book: Book, local: bool) -> None:
+    """It is enough that one job at a time fits, since the pool starts no more than do."""
+    folds, passes = study.validation.size(len(book))
+    held = len(book) * (4 * folds + passes * (SCORING + 8 * len(study.contenders())))
+    job, free = job_bytes(book) * local, psutil.virtual_memory().available
+    if held + job > free:
+        advice = (
+            "use fewer features, or fit on a cluster"
+            if job > held
+            else ("or use fewer models, folds or repeats")
+        )
+        raise UserError(
+            f"This run needs about {(held + job) / 1e9:.1f} GB more, but {free / 1e9:.1f} GB is "
+            f"free. Filter the rows, {advice}."
+        )

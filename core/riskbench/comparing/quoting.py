@@ -14,6 +14,7 @@ from riskbench.intervals import ratio_interval
 from riskbench.schema import as_numbers
 
 FEWEST_NEIGHBOURS = 200
+TYPICAL_OF = 100_000  # Rows that a typical risk is drawn from.
 
 
 def quote(
@@ -28,17 +29,13 @@ def quote(
     for entry in filter(results.can_predict, results.ranked):
         price = float(checked_rates(results.model(entry.name), rows, results.book.task)[0])
         low, high = price_range(results, entry, price, level)
-        place = (
-            ""
-            if offered is None
-            else "below"
-            if offered < low
-            else "above"
-            if offered > high
-            else "within"
-        )
+        place = "" if offered is None else _place(offered, low, high)
         quotes.append((entry.name, price, low, high, place))
     return pd.DataFrame(quotes, columns=["model", "price", "low", "high", "offer"])
+
+
+def _place(offered: float, low: float, high: float) -> str:
+    return "below" if offered < low else "above" if offered > high else "within"
 
 
 def price_range(results: Results, entry: Entry, price: float, level: float) -> tuple[float, float]:
@@ -48,7 +45,7 @@ def price_range(results: Results, entry: Entry, price: float, level: float) -> t
     where all are positive. Where most outcomes are zero, it is an interval for the true rate.
     """
     held = results.outcomes
-    distance = np.abs(entry.predicted - price)
+    distance = np.abs(entry.predicted - price) * (not results.is_flat(entry))
     count = min(len(distance), max(FEWEST_NEIGHBOURS, len(distance) // 4))
     near = distance <= np.partition(distance, count - 1)[count - 1]
     actual, predicted, weight = held.rate[near], entry.predicted[near], held.weight[near]
@@ -70,7 +67,7 @@ def _tails(errors: Floats, level: float) -> Floats:
 def typical_risk(results: Results) -> dict[str, float | str]:
     """The median of each numeric feature and the commonest level of each factor."""
     schema = results.schema
-    rows = schema.rows(results.book.frame, results.trained_on)
+    rows = schema.rows(results.book.frame, results.sampled(TYPICAL_OF))
     typical: dict[str, float | str] = {
         name: float(np.nanmedian(values)) for name, values in rows.extras.items()
     }

@@ -13,6 +13,7 @@ from riskbench.comparing import leaderboard
 from riskbench.contenders import Contender
 from riskbench.data.book import Book
 from riskbench.errors import UserError, require
+from riskbench.learning.sampling import drawn
 from riskbench.plugins.contracts import Fitted, Outcomes
 from riskbench.plugins.registry import registry
 from riskbench.rows import Train
@@ -114,6 +115,11 @@ class Results(Run):
         """Each held-out row's weighted deviance."""
         return self.outcomes.weight * self.book.task.deviance(self.outcomes.rate, entry.predicted)
 
+    def is_flat(self, entry: Entry) -> bool:
+        """Whether it gives each fold one rate. Pooled, those would seem to order risks backwards."""
+        alike = np.diff(self.fold) == 0
+        return bool(alike.any() and not np.diff(entry.predicted)[alike].any())
+
     def column(self, name: str) -> "pd.Series[float]":
         """A column of the book on the held-out rows."""
         known = require(name, self.book.frame, "column")
@@ -159,6 +165,10 @@ class Results(Run):
         """The rows that the final models learned from."""
         whole = len(self.trained_on) == len(self.book)
         return self.book.train(None if whole else self.trained_on, self.schema)
+
+    def sampled(self, most: int) -> Ints:
+        """Positions of those rows in a random order, cut short at `most`."""
+        return self.trained_on[drawn(len(self.trained_on), most, self.study.seed)]
 
     def test(self, fold: int) -> Train:
         """The held-out rows of one of the `probes`, shaped for its models."""

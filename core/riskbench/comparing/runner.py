@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from riskbench.comparing.fitting import Fit, Plan, fit_fold
-from riskbench.comparing.memory import require_memory
+from riskbench.comparing.memory import job_bytes, require_memory
 from riskbench.comparing.results import Entry, Results
 from riskbench.contenders import Contender, ready_to_run
 from riskbench.data.book import Book
@@ -34,8 +34,7 @@ class _Runner:
     def __init__(self, study: Study, book: Book, control: Control) -> None:
         self.study, self.control = study, control
         self.contenders = study.contenders()
-        if not control.cluster:
-            require_memory(book, study.validation, len(self.contenders), control.workers.count)
+        require_memory(study, book, local=not control.cluster)
         folds = split(study.validation, book.frame, book.groups, study.seed)
         everything = Fold(np.arange(len(book), dtype=np.int32), np.empty(0, dtype=np.int32))
         refit = [everything] if len(folds) > 1 or study.validation.refit else []
@@ -103,7 +102,11 @@ class _Runner:
             for number in range(count)
         }
         outcomes = self.control.fitters.run(
-            jobs, self.control.cancel, self.study.limits, lambda job: job[0] in self.entries
+            jobs,
+            self.control.cancel,
+            self.study.limits,
+            needless=lambda job: job[0] in self.entries,
+            bytes_each=job_bytes(self.plan.book),
         )
         fits: dict[str, dict[int, Fit]] = defaultdict(dict)
         for (name, number), fit in outcomes:

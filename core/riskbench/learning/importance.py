@@ -7,6 +7,7 @@ import numpy as np
 
 from riskbench.arrays import Floats
 from riskbench.blocks import Chart, Series
+from riskbench.learning.sampling import drawn
 from riskbench.plugins.contracts import Fitted
 from riskbench.rows import Train
 
@@ -35,7 +36,7 @@ def _reliance(fitted: Fitted, train: Train) -> Floats:
     It uses no outcomes, so a model gains nothing by having memorised its training rows.
     """
     rng = np.random.default_rng(0)
-    rows = train.rows().take(rng.permutation(len(train))[:SAMPLE])
+    rows = train.rows().take(drawn(len(train), SAMPLE, 1))
     usual, changes = fitted.predict(rows), np.zeros(rows.features.shape[1])
     for at, name in enumerate(rows.features):
         features = rows.features.copy(deep=False)

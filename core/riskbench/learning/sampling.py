@@ -69,3 +69,8 @@ def thinned(train: Train, chance: Floats, seed: int) -> tuple[Ints, Floats]:
     rng = np.random.default_rng([seed, *b"thinned"])
     index = np.flatnonzero(rng.random(len(train)) < chance)
     return index, train.weight[index] / chance[index]
+
+
+def drawn(rows: int, most: int, seed: int) -> Ints:
+    """Up to `most` different positions, in a random order."""
+    return np.random.default_rng(seed).choice(rows, min(rows, most), replace=False)

@@ -34,7 +34,7 @@ class Cluster(Workers):
                 f"No Dask scheduler answers at {address}. Check that it is running, and that the "
                 "address is like tcp://host:8786."
             ) from None
-        super().__init__(sum(self._client.nthreads().values()))
+        super().__init__(1)
         try:
             self._check_workers(address)
         except UserError:
@@ -63,6 +63,9 @@ class Cluster(Workers):
             finally:
                 with suppress(OSError):
                     self._client.unregister_worker_plugin(shared.name)
+
+    def _room(self, bytes_each: float) -> None:
+        """This machine's memory says nothing of theirs."""
 
     def _start(
         self, job: Callable[[], object], limits: Limits, beacon: Path | None

@@ -35,7 +35,8 @@ def settle_in(folder: Path) -> None:
 
 
 def warm_up() -> None:
-    import_module("riskbench.comparing.fitting").registry()
+    import_module("riskbench.comparing.fitting")
+    import_module("riskbench.plugins.registry").registry()
 
 
 def attempt(job: Callable[[], T], beacon: Path | None, memory: float) -> T | Failure:

@@ -11,8 +11,10 @@ from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 from contextlib import contextmanager, suppress
-from functools import cache
+from functools import cache, partial
+from itertools import islice
 from pathlib import Path
+from queue import SimpleQueue
 from typing import Any, Self, TypeVar
 from uuid import uuid4
 
@@ -23,16 +25,9 @@ from pydantic import Field
 from riskbench import janitor
 from riskbench.errors import death, reason
 from riskbench.options import Options
-from riskbench.workers.inside import (
-    OUT_OF_MEMORY,
-    Failure,
-    attempt,
-    reported_progress,
-    settle_in,
-    warm_up,
-)
-from riskbench.workers.process import WorkerContext
+from riskbench.workers.inside import OUT_OF_MEMORY, Failure, attempt, reported_progress
 from riskbench.workers.sharing import Shared
+from riskbench.workers.worker import Errand, Worker, stop
 
 Key = TypeVar("Key")
 T = TypeVar("T")
@@ -69,8 +64,8 @@ class Workers:
         self.count = count or CORES
         self.folder = Path(tempfile.mkdtemp(prefix="riskbench-"))
         self._loans: deque[tuple[weakref.ref[Any], Shared[Any]]] = deque(maxlen=2)
-        self._pool: pebble.ProcessPool | None = None
-        self._lock, self._closed = threading.Lock(), False
+        self._errands, self._closed = SimpleQueue[Errand | None](), False
+        self._workers = [Worker(self.folder, self._errands) for _ in range(self.count)]
         janitor.watch(self.folder)
         atexit.register(self.close)
 
@@ -83,22 +78,20 @@ class Workers:
     def close(self) -> None:
         atexit.unregister(self.close)
         self._closed = True
+        for worker in self._workers:
+            worker.closed = True
+            self._errands.put(None)
         self.restart()
         shutil.rmtree(self.folder, ignore_errors=True)
 
     def restart(self) -> None:
         """Stop the processes. The next job starts new ones, which find the plugins afresh."""
-        with self._lock:
-            if self._pool:
-                self._pool.stop()
-                self._pool.join()
-            self._pool = None
+        stop(self._workers)
 
     def warm(self) -> None:
         """Start the processes now, so that their imports overlap with reading the data."""
-        if not self._pool:
-            for _ in range(self.count):
-                self._submit(warm_up, None)
+        for worker in self._workers:
+            worker.start()
 
     def threads(self, jobs: int) -> int:
         """How many threads each of `jobs` simultaneous jobs may use."""
@@ -131,17 +124,23 @@ class Workers:
         limits: Limits | None = None,
         needless: Callable[[Key], bool] = lambda key: False,
         watch: Callable[[Key, int, int], None] | None = None,
+        bytes_each: float = 0,
     ) -> Iterator[tuple[Key, T | Failure]]:
         """Give each job's outcome as it ends.
 
         `cancel` stops them all, `needless` picks some to drop, and `watch` hears what each passes
-        to `report_progress`.
+        to `report_progress`. No more run together than free memory has `bytes_each` for.
         """
-        limits = limits or Limits()
+        limits, room = limits or Limits(), self._room(bytes_each) or len(jobs)
         beacons = {key: self.folder / uuid4().hex for key in jobs if watch}
-        pending = {self._start(job, limits, beacons.get(key)): key for key, job in jobs.items()}
+        waiting = (key for key in jobs if not needless(key))
+        pending: dict[Future[T], Key] = {}
         try:
-            while pending:
+            while True:
+                for key in islice(waiting, room - len(pending)):
+                    pending[self._start(jobs[key], limits, beacons.get(key))] = key
+                if not pending:
+                    return
                 if self._closed or (cancel and cancel.is_set()):
                     raise Cancelled
                 for key in pending.values():
@@ -150,36 +149,34 @@ class Workers:
                 for ended in wait(pending, timeout=0.05, return_when=FIRST_COMPLETED).done:
                     if ended in pending:
                         yield pending.pop(ended), _outcome(ended, limits)
-                        for future in [f for f in reversed(pending) if needless(pending[f])]:
-                            future.cancel()
-                            del pending[future]
+                        _drop(pending, needless)
         finally:
-            for future in reversed(pending):
-                future.cancel()
+            _drop(pending, lambda key: True)
+
+    def _room(self, bytes_each: float) -> int | None:
+        """How many jobs fit in memory together, if that is fewer than the workers."""
+        free = psutil.virtual_memory().available
+        return max(1, int(free // bytes_each)) if bytes_each * self.count > free else None
 
     def _start(
         self, job: Callable[[], object], limits: Limits, beacon: Path | None
     ) -> "Future[Any]":
-        return self._submit(attempt, limits.seconds, job, beacon, limits.bytes)
-
-    def _submit(
-        self, work: Callable[..., object], seconds: float | None, *given: object
-    ) -> "Future[Any]":
-        if self._pool and not self._pool.active:  # As when an idle worker is killed from outside.
-            self.restart()
-        with self._lock:
-            if self._closed:
-                raise Cancelled
-            self._pool = self._pool or pebble.ProcessPool(
-                self.count, initializer=settle_in, initargs=[self.folder], context=WorkerContext()
-            )
-            return self._pool.submit(work, seconds, *given)
+        errand = Errand(partial(attempt, job, beacon, limits.bytes), limits.seconds)
+        self._errands.put(errand)
+        return errand.promise
 
 
 @cache
 def default_workers() -> Workers:
     """One pool for the whole program, so that only the first call waits for it to start."""
     return Workers()
+
+
+def _drop(pending: dict["Future[T]", Key], chosen: Callable[[Key], bool]) -> None:
+    """The latest first, or each cancelled job would only make way for the next."""
+    for future in [future for future in reversed(pending) if chosen(pending[future])]:
+        future.cancel()
+        del pending[future]
 
 
 def _remove(path: Path) -> None:

@@ -58,8 +58,7 @@ def dependence(results: Results, options: Options) -> Iterator[Block]:
     """The mean prediction when every row is given one value of a feature (Friedman 2001)."""
     entries = filter(results.can_predict, rivals(results))
     models = {entry.label: results.model(entry.name) for entry in entries}
-    rng = np.random.default_rng(results.study.seed)
-    book = results.schema.rows(results.book.frame, rng.permutation(results.trained_on)[:50_000])
+    book = results.schema.rows(results.book.frame, results.sampled(50_000))
     profiles = book.take(np.arange(min(PROFILES, len(book))))
     charts = {
         name: chart

@@ -15,6 +15,7 @@ from riskbench.analyses.comparison.common import (
 from riskbench.banding import bands
 from riskbench.blocks import Block, Chart, Choice, Series
 from riskbench.comparing.results import Entry, Results
+from riskbench.learning.sampling import drawn
 from riskbench.options import Options
 
 MOST_POINTS, MOST_FACTORS = 1_500, 60
@@ -50,7 +51,7 @@ def _lower(results: Results) -> str:
 
 def _scatter(results: Results, entry: Entry) -> Chart:
     rate = results.outcomes.rate
-    shown = np.random.default_rng(results.study.seed).permutation(len(rate))[:MOST_POINTS]
+    shown = drawn(len(rate), MOST_POINTS, results.study.seed)
     ends, skewed = [entry.predicted.min(), entry.predicted.max()], results.book.task.per_unit
     sampled = (
         f" A random {len(shown):,} of {len(rate):,} are drawn." if len(shown) < len(rate) else ""
