@@ -17,6 +17,8 @@ from riskbench_forest.kernels import (
     scramble,
 )
 
+CACHED_ROWS = 15_000  # A sample this small stays in the processor's cache in any order.
+
 
 @compiled
 def _tally(rows: Ints, column: Array, sums: Floats, bins: Floats, seen: Ints, order: Ints) -> int:
@@ -135,7 +137,7 @@ def grow(
     The gain is the fall in squared error or, with `spread`, in standard deviation. A feature that
     is constant in a node does not count as tried. Gives the tree, and each node's sums.
     """
-    codes, sums = _gathered(codes, excess, weight, sample, repeats)
+    codes, sums = _gathered(codes, sample), _sums(excess, weight, sample, repeats)
     count, features = len(sums), np.arange(len(codes))
     size = 2 * min(count, int(repeats.sum() / leaf_rows)) + 1
     feature, left = np.full(size, -1, np.int32), np.zeros(size, np.int32)
@@ -148,6 +150,10 @@ def grow(
         if node == nodes:
             break
         start, stop, depth = spans[node, 0], spans[node, 1], spans[node, 2]
+        if count > CACHED_ROWS and depth % 4 == 3 and depth > spans[node - 1, 2]:
+            # Every few levels the rows are moved, so that each node's lie together in memory.
+            codes, sums = _gathered(codes, rows), _moved(sums, rows)
+            rows = np.arange(count, dtype=np.int32)
         own, total = rows[start:stop], totals[node]
         _total(own, sums, total)
         variance = (total[SQUARES] - total[SUM] ** 2 / total[WEIGHT]) / total[WEIGHT]
@@ -182,19 +188,33 @@ def grow(
 
 
 @compiled
-def _gathered(
-    codes: Array, excess: Floats, weight: Floats, sample: Ints, repeats: Floats
-) -> tuple[Array, Floats]:
-    """The sampled rows side by side: their codes, and what each adds to a node's sums."""
-    own, sums = np.empty((len(codes), len(sample)), np.uint8), np.empty((len(sample), 4))
-    for f in range(len(codes)):
-        for k, row in enumerate(sample):
-            own[f, k] = codes[f, at(row)]
+def _sums(excess: Floats, weight: Floats, sample: Ints, repeats: Floats) -> Floats:
+    """What each sampled row adds to a node's sums."""
+    sums = np.empty((len(sample), 4))
     for k, row in enumerate(sample):
         w, y = repeats[k] * weight[at(row)], excess[at(row)]
         sums[k, ROWS], sums[k, WEIGHT] = repeats[k], w
         sums[k, SUM], sums[k, SQUARES] = w * y, w * y * y
-    return own, sums
+    return sums
+
+
+@compiled
+def _gathered(codes: Array, rows: Ints) -> Array:
+    own = np.empty((len(codes), len(rows)), np.uint8)
+    for f in range(len(codes)):
+        line, column = own[f], codes[f]
+        for k in range(len(rows)):
+            line[k] = column[at(rows[k])]
+    return own
+
+
+@compiled
+def _moved(sums: Floats, rows: Ints) -> Floats:
+    moved = np.empty_like(sums)
+    for k in range(len(rows)):
+        for part in range(4):
+            moved[k, part] = sums[at(rows[k]), part]
+    return moved
 
 
 @compiled

@@ -6,11 +6,9 @@ tested below it. A branch gives way to its node's model unless its estimated err
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from riskbench import Bins, Block, Columns, Floats, Ints, Link, Rows, Table, Train, events
 from riskbench_forest.kernels import ROWS
@@ -19,6 +17,7 @@ from riskbench_forest.trees import Ground, Limits, Tree
 from riskbench_forest.wording import Wording, number
 
 LEAST_SPREAD = 0.05  # Of the whole standard deviation: a node this uniform is not split.
+BATCH = 100_000  # Rows in memory at a time.
 RIDGE = 1e-8  # Makes collinear features solvable.
 
 
@@ -33,10 +32,11 @@ class FittedModelTree:
     link: Link
 
     def predict(self, rows: Rows) -> Floats:
-        models = self.models[self.tree.leaves(self.bins.codes(rows), self.bins.factors)]
-        design = _matrix(self.columns.arrays(rows), len(rows))
-        design = np.where(np.isnan(design), self.means, design)
-        rates = models[:, -1] + np.einsum("rf,rf->r", models[:, :-1], design)
+        leaves = self.tree.leaves(self.bins.codes(rows), self.bins.factors).astype(np.intp)
+        rates = self.models[:, -1].take(leaves)
+        for at, values in enumerate(self.columns.arrays(rows)):
+            known = np.where(np.isnan(values), self.means[at], values)
+            rates += self.models[:, at].take(leaves) * known
         return self.link.rates(Link(self.link.family).scores(rates.clip(*self.limits)))
 
     def explain(self, train: Train) -> Iterator[Block]:
@@ -85,14 +85,12 @@ def fit_model_tree(train: Train, options: ModelTreeOptions, seed: int) -> Fitted
     limits = Limits(len(ground.codes), 1, leaf_rows, variance=floor, spread=True)
     grown = ground.grow(np.arange(len(train)), np.ones(len(train)), limits)
     columns, arrays = Columns.learn(train, seed, most_levels=0)
-    design = np.ma.masked_invalid(_matrix(arrays, len(train)))
-    means, spreads = design.mean(axis=0).filled(0), design.std(axis=0).filled(0)
-    standard = ((design - means) / np.where(spreads > 0, spreads, 1)).filled(0)
+    means, spreads = np.reshape([_scale(values) for values in arrays], (-1, 2)).T
     counts = grown.totals[:, ROWS]
-    moments = _moments(grown.tree, ground, standard)
+    moments = _moments(grown.tree, ground, arrays, means, spreads)
     tree, models = _fit_nodes(grown.tree, moments, counts, options.prune)
     models = _smoothed(tree, models, counts, options.smoothing * worth)
-    models[:, :-1] /= np.where(spreads > 0, spreads, np.inf)
+    models[:, :-1] /= spreads
     models[:, -1] += train.mean - models[:, :-1] @ means
     link = Link(train.task.family)
     fitted = FittedModelTree(ground.bins, tree, columns, means, models, _limits(train), link)
@@ -102,8 +100,10 @@ def fit_model_tree(train: Train, options: ModelTreeOptions, seed: int) -> Fitted
     return replace(fitted, link=link.balanced(scores, train.weight, train.mean))
 
 
-def _matrix(arrays: list[NDArray[Any]], rows: int) -> Floats:
-    return np.column_stack([np.empty((rows, 0)), *arrays])
+def _scale(values: Floats) -> tuple[float, float]:
+    """The mean and standard deviation. A constant's is infinite, so that it stands at zero."""
+    known = values[~np.isnan(values)]
+    return (float(known.mean()), float(known.std()) or np.inf) if len(known) else (0, np.inf)
 
 
 def _limits(train: Train) -> tuple[float, float]:
@@ -114,13 +114,20 @@ def _limits(train: Train) -> tuple[float, float]:
     return (low if train.task.family == "gaussian" else low or train.mean / 5), high
 
 
-def _moments(tree: Tree, ground: Ground, design: Floats) -> Floats:
-    """By node, Σ w a aᵀ over its rows, for a = (features, 1, rate)."""
+def _moments(
+    tree: Tree, ground: Ground, arrays: list[Floats], means: Floats, spreads: Floats
+) -> Floats:
+    """By node, Σ w a aᵀ over its rows, for a = (standardised features, 1, rate)."""
     leaves = tree.leaves(ground.codes, ground.factors)
-    lines = np.column_stack([design, np.ones(len(design)), ground.excess])
-    lines = (lines * np.sqrt(ground.weight)[:, None])[np.argsort(leaves, kind="stable")]
-    parts = np.split(lines, np.cumsum(np.bincount(leaves, minlength=len(tree.left)))[:-1])
-    moments = np.array([part.T @ part for part in parts])
+    moments = np.zeros((len(tree.left), len(arrays) + 2, len(arrays) + 2))
+    for first in range(0, len(leaves), BATCH):
+        rows = first + np.argsort(leaves[first : first + BATCH], kind="stable")
+        scaled = ((a[rows] - m) / s for a, m, s in zip(arrays, means, spreads, strict=True))
+        lines = np.nan_to_num([*scaled, np.ones(len(rows)), ground.excess[rows]])
+        lines *= np.sqrt(ground.weight[rows])
+        met, starts = np.unique(leaves[rows], return_index=True)
+        for leaf, part in zip(met, np.split(lines, starts[1:], axis=1), strict=True):
+            moments[leaf] += part @ part.T
     for node in np.flatnonzero(tree.left)[::-1]:
         moments[node] = moments[tree.left[node]] + moments[tree.left[node] + 1]
     return moments
