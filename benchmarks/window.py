@@ -93,7 +93,7 @@ class Pulse:
 
 
 def in_window(data, folder):
-    """The same steps, with each view opened in turn and no pause to read it."""
+    """The same steps. Each view is also drawn, and opened in turn with no pause to read it."""
     from PySide6.QtWidgets import QApplication, QFileDialog, QProgressBar
 
     from riskbench_app.window.launch import open_window

@@ -81,6 +81,6 @@ def _cloud(canvas: Canvas, x: Floats, y: Floats, colour: str) -> None:
 
     def paint(painter: QPainter) -> None:
         painter.setPen(stroke)
-        painter.drawPointsNp(x[kept], y[kept])
+        painter.drawPointsNp(x[kept], y[kept])  # type: ignore[arg-type]
 
     canvas.add(paint)

@@ -40,7 +40,7 @@ def _prepare() -> None:
     ]
     studies = (Study, ReservingStudy)
     kinds = [field.annotation for study in studies for field in study.model_fields.values()]
-    groups = [kind for kind in kinds if hasattr(kind, "model_fields")]  # Such as the roles.
+    groups: list[Any] = [kind for kind in kinds if hasattr(kind, "model_fields")]  # Such as roles.
     for options in (*studies, *groups, *(offer.options for offer in offers)):
         with suppress(Exception):  # Its form will say what is wrong with it.
             schema_of(options)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QPushButton
 
 from riskbench import ColumnName, FeatureName, Options, ReservingStudy, Study, UserError
 from riskbench.plugins.registry import registry
-from riskbench_app.window.forms.compound import editor_for
+from riskbench_app.window.forms.compound import Group, editor_for
 from riskbench_app.window.forms.editors import Ranged
 from riskbench_app.window.forms.form import Form
 
@@ -67,6 +67,15 @@ def test_every_kind_of_value_comes_back_as_it_went_in(form):
 
 def test_a_number_that_is_at_most_zero_gets_a_slider(qapp):
     assert isinstance(editor_for({"type": "number", "minimum": -1, "maximum": 0}, {}), Ranged)
+
+
+def test_a_long_group_shows_its_fields_in_batches_and_loses_no_value(qtbot):
+    group = Group({"properties": {f"x{n}": {"type": "string"} for n in range(40)}}, {})
+    qtbot.addWidget(group)
+    group.put(values := {"x0": "first", "x39": "last"})
+    assert ("x39" in group.editors, group.value()) == (False, values)
+    group.findChild(QPushButton).click()
+    assert (group.editors["x39"].value(), group.value()) == ("last", values)
 
 
 def test_a_mistake_shows_beside_its_field_and_is_not_committed(form, qtbot):

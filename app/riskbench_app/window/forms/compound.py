@@ -1,7 +1,7 @@
 """The editor that suits a schema, and editors made of other editors."""
 
-import math
 from collections.abc import Callable
+from functools import partial
 from typing import Any, Literal
 
 from PySide6.QtCore import Qt, QTimer
@@ -33,7 +33,7 @@ from riskbench_app.window.widgets import (
 )
 
 Shape = Literal["compact", "down", "across"]
-AT_ONCE = 6
+AT_ONCE, MOST_FIELDS = 6, 24
 
 
 def editor_for(schema: Schema, names: Names, title: str = "") -> Editor:
@@ -55,11 +55,11 @@ def editor_for(schema: Schema, names: Names, title: str = "") -> Editor:
         return File(schema)
     if schema.get("format") == "paragraphs":
         return Paragraphs()
-    low = schema.get("minimum", schema.get("exclusiveMinimum", -math.inf))
-    high = schema.get("maximum", schema.get("exclusiveMaximum", math.inf))
-    if kind == "number" and not optional and 0 < high - low <= 100:
-        return Ranged(schema, low, high)
-    return Line(schema, blank)
+    low = schema.get("minimum", schema.get("exclusiveMinimum"))
+    high = schema.get("maximum", schema.get("exclusiveMaximum"))
+    if kind != "number" or optional or low is None or high is None or not 0 < high - low <= 100:
+        return Line(schema, blank)
+    return Ranged(schema, low, high)
 
 
 def _sequence(schema: Schema, names: Names) -> Editor:
@@ -83,14 +83,11 @@ class Group(Editor):
         self.editors: dict[str, Editor] = {}
         self.errors: dict[str, QLabel] = {}
         self.last_edited = ""
-        cells = [self._cell(name, names, shape) for name in self._fields]
-        if shape == "across":
-            cells = [Grid(cells, 300, 4, 20)]
-        self.setLayout(column(*cells, spacing=8 if shape == "compact" else 16))
-        self.waiting = cells[AT_ONCE:]  # Shown in turns, as laying out is the slow part.
-        for cell in self.waiting:
-            cell.hide()
-        QTimer.singleShot(10, self, self._reveal)
+        self.waiting: list[QWidget] = []  # Shown in turns, as laying out is the slow part.
+        self._more = button("", partial(self._show_more, names, shape), "link")
+        self._box = column(self._more, spacing=8 if shape == "compact" else 16)
+        self.setLayout(self._box)
+        self._add_fields(names, shape)
 
     def value(self) -> dict[str, Any]:
         values = self._others | {name: editor.value() for name, editor in self.editors.items()}
@@ -101,6 +98,25 @@ class Group(Editor):
         for name, editor in self.editors.items():
             editor.put(given.pop(name, self._fields[name].get("default")))
         self._others = given
+
+    def _show_more(self, names: Names, shape: Shape) -> None:
+        for name in self._add_fields(names, shape):
+            self.editors[name].put(self._others.pop(name, self._fields[name].get("default")))
+
+    def _add_fields(self, names: Names, shape: Shape) -> list[str]:
+        """Make editors for the next fields, and name them. A risk may have hundreds."""
+        rest = [name for name in self._fields if name not in self.editors]
+        cells = [self._cell(name, names, shape) for name in rest[:MOST_FIELDS]]
+        for cell in [Grid(cells, 300, 4, 20)] if shape == "across" else cells:
+            self._box.insertWidget(self._box.count() - 1, cell)
+        for cell in cells[AT_ONCE:]:
+            cell.hide()
+            self.waiting.append(cell)
+        QTimer.singleShot(10, self, self._reveal)
+        self._more.setText(f"Show more ({len(rest) - MOST_FIELDS:,} left)")
+        if len(rest) <= MOST_FIELDS:
+            self._more.hide()
+        return rest[:MOST_FIELDS]
 
     def _cell(self, name: str, names: Names, shape: Shape) -> QWidget:
         field = self._fields[name]

@@ -60,7 +60,7 @@ class ColumnsView(TableView):
     wraps = False
 
     def __init__(self, host: Host, frame: pd.DataFrame) -> None:
-        self._host, self._frame = host, frame
+        self._host, self._frame, self._described = host, frame, _described(frame)
         super().__init__(self._table(), Palette([], host.theme), most_rows=40)
         self.setSelectionMode(TableView.SelectionMode.SingleSelection)
         for place in (TYPE, ROLE):
@@ -69,7 +69,8 @@ class ColumnsView(TableView):
 
     def refresh(self, frame: pd.DataFrame) -> None:
         """The same columns with new types or roles. The cursor stays where it is."""
-        self._frame = frame
+        if frame is not self._frame:
+            self._frame, self._described = frame, _described(frame)
         self.cells.replace(self._table())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -88,11 +89,11 @@ class ColumnsView(TableView):
         lines = [
             (
                 name,
-                TYPES[type_of(cells)].ljust(12) + room,
-                role_label(study, self._features(), str(name)).ljust(14) + room,
-                ",  ".join(show(cell, ".10g") or "blank" for cell in cells.array[:4])[:200],
+                kind.ljust(12) + room,
+                role_label(study, self._features(), name).ljust(14) + room,
+                first,
             )
-            for name, cells in self._frame.items()
+            for name, kind, first in self._described
         ]
         return Table(
             "Columns", pd.DataFrame(lines, columns=["Column", "Type", "Role", "First values"])
@@ -118,3 +119,15 @@ class ColumnsView(TableView):
             bench.adopt(with_role(bench.study, self._features(), name, role))
         except UserError as error:
             self._host.complain(error)
+
+
+def _described(frame: pd.DataFrame) -> list[tuple[str, str, str]]:
+    """Each column's name, type and first values."""
+    return [
+        (
+            str(name),
+            TYPES[type_of(cells)],
+            ",  ".join(show(cell, ".10g") or "blank" for cell in cells.array[:4])[:200],
+        )
+        for name, cells in frame.items()
+    ]

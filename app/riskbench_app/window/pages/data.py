@@ -163,9 +163,7 @@ class DataPage(AnalysesPage):
 
 
 def _numbered(rows: pd.DataFrame, lines: Ints | list[int]) -> pd.DataFrame:
-    numbered = rows.copy(deep=False)
-    numbered.insert(0, "Line", pd.Series(lines, rows.index, copy=False), allow_duplicates=True)
-    return numbered
+    return pd.concat([pd.DataFrame({"Line": lines}, rows.index, copy=False), rows], axis=1)
 
 
 def _summary(data: Book | Triangles) -> str:

@@ -19,7 +19,8 @@ from riskbench_app.window.widgets import tip
 
 Index = QModelIndex | QPersistentModelIndex
 Role, Align = Qt.ItemDataRole, Qt.AlignmentFlag
-FEW_ROWS = 60  # So many are measured for widths, and no more are wrapped or given buttons.
+FEW_ROWS = 60  # No more are wrapped or measured.
+MEASURED = 900  # The cells that decide the columns' widths and sides.
 
 
 class TableModel(QAbstractTableModel):
@@ -29,7 +30,14 @@ class TableModel(QAbstractTableModel):
         self.headers = [str(name) for name in table.frame.columns] + [""] * bool(table.actions)
         self.order: Ints | pd.RangeIndex = pd.RangeIndex(len(table.frame))
         self._columns = [cells.array for _, cells in table.frame.items()]
-        self._numeric = [_figures(cells, n) for n, (_, cells) in enumerate(table.frame.items())]
+        self.measured = min(
+            len(table.frame), max(3, MEASURED // max(1, len(self._columns))), FEW_ROWS
+        )
+        self._numeric = [
+            cells.dtype.kind in "fiu"
+            or (place > 0 and are_figures(list(map(show, cells[: self.measured]))))
+            for place, cells in enumerate(self._columns)
+        ]
         self._numeric.append(False)
         self._sorter = Latest(self, lambda error: None)
         self._figures = QFont()
@@ -107,13 +115,6 @@ class TableModel(QAbstractTableModel):
     def _alignment(self, column: int) -> int:
         side = Align.AlignRight if self._numeric[column] else Align.AlignLeft
         return int((side | Align.AlignVCenter).value)
-
-
-def _figures(cells: "pd.Series[Any]", place: int) -> bool:
-    """Whether a column is set to the right."""
-    if cells.dtype.kind in "fiu":
-        return True
-    return place > 0 and are_figures(list(map(show, cells.array[:FEW_ROWS])))
 
 
 def _sortable(cell: object) -> tuple[bool, Any]:

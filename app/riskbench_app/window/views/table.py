@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
+import numpy as np
 import pandas as pd
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import (
@@ -59,7 +60,7 @@ class TableView(QTableView):
         self._dress()
 
     def shown(self) -> pd.DataFrame:
-        return self.cells.table.frame.take(self.cells.order)
+        return self.cells.table.frame.take(np.asarray(self.cells.order))
 
     def copy(self, whole: bool = False) -> None:
         """The selection, or else the whole table, at full precision."""
@@ -97,11 +98,11 @@ class TableView(QTableView):
 
     def _dress(self) -> None:
         cells, last = self.cells, self.cells.columnCount() - 1
-        metrics, rows = QFontMetrics(cells.bold), range(min(FEW_ROWS, cells.rowCount()))
+        metrics, rows = QFontMetrics(cells.bold), range(cells.measured)
         self._widths = []
         for place, header in enumerate(cells.headers):
             texts = [*header.split(), header[: len(header) * 3 // 5]]
-            texts += sorted((cells.text(n, place) for n in (*rows[:30], -1) if rows), key=len)[-3:]
+            texts += sorted((cells.text(n, place) for n in (*rows, -1) if rows), key=len)[-3:]
             self._widths.append(
                 max(map(metrics.horizontalAdvance, texts)) + PADDING + self._mark(place)
             )
