@@ -64,7 +64,7 @@ def type_columns(
             mark = _settled(name, cells, reading, key, proved, lines, separator)
         return _values(name, cells, blank, reading, mark)
 
-    attempts = each(attempt, columns, size=lambda name: len(columns[name].texts))
+    attempts = each(attempt, columns, lambda name: len(lines) + len(columns[name].texts))
     typed = Typed(proved={mark for one in attempts if one for mark in one.proved})
     for name, first in zip(columns, attempts, strict=True):
         one = first or attempt(name, typed.proved)

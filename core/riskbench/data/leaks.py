@@ -31,7 +31,7 @@ def find_leaks(
     leaks: dict[str, str] = {}
     if target.min() == 0:
         claims = Claims(target > 0, np.fmax(exposure, 0))
-        shown = each(lambda name: claims.shown_by(frame[name], sounds_like_outcome(name)), names)
+        shown = each(claims.shown_by, [frame[name] for name in names])
         why = f"it shows which rows have {roles.target} above zero"
         leaks = {name: why for name, leaking in zip(names, shown, strict=True) if leaking}
     rest = [name for name in names if name not in leaks and frame[name].dtype.kind == "f"]
@@ -49,7 +49,7 @@ class Claims:
         self.rows, self.quiet = np.flatnonzero(claimed), _spread(np.flatnonzero(~claimed))
         self.frequency = -np.log1p(-claimed.mean()) / max(exposure.mean(), 1e-300)
 
-    def shown_by(self, column: "pd.Series[Any]", named: bool) -> bool:
+    def shown_by(self, column: "pd.Series[Any]") -> bool:
         """Whether a column rests at one value, or blank, and leaves it just where claims are."""
         values = _comparable(column)
         kinds, rows = np.unique(values[self.quiet], return_counts=True)
@@ -68,6 +68,7 @@ class Claims:
         ):
             return True  # Even in a book too small to rule chance out.
         errors = (1 - precision) / (1 - self.claimed.mean())  # 1 for an unrelated column.
+        named = sounds_like_outcome(str(column.name))
         if named and resting > 0.7 and (errors < 0.05 or recall > 0.95):
             return True
         if not (errors < 0.005 or (precision > 0.7 and recall > 0.97 and resting > 0.95)):

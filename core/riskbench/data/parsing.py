@@ -57,7 +57,7 @@ class Parsed:
             column.clear()
             return cells
 
-        columns = each(joined, runs, size=lambda column: sum(len(texts) for _, texts in column))
+        columns = each(joined, runs, lambda column: len(lines) + sum(len(t) for _, t in column))
         return Grid(columns, lines, separator=self.separator, widths=widths)
 
 
@@ -96,7 +96,7 @@ def _pieces(data: memoryview, cuts: list[slice], separator: str, width: int) -> 
         return None
 
     pieces, start, misses = [], 0, 0
-    for cut, piece in zip(cuts, each(attempt, cuts), strict=True):
+    for cut, piece in zip(cuts, each(attempt, cuts, lambda cut: cut.stop - cut.start), strict=True):
         if start < cut.start:  # The last cut fell within a cell of several lines.
             piece = attempt(slice(start, cut.stop))
         misses = 0 if piece else misses + 1

@@ -72,7 +72,7 @@ def find_table(grid: Grid, header_line: int | None) -> Found:
         names = names[: grid.widths[header]]
     wanted = _wanted(grid, names, span, named, notes)
     distinct = unique_names(list(wanted.values()), notes)
-    taken = each(lambda number: grid.columns[number].take(span), wanted)
+    taken = each(lambda number: grid.columns[number].take(span), wanted, lambda _: len(body))
     overlong = np.zeros(len(body), dtype=bool)
     for column in grid.columns[len(names) :]:
         overlong |= column.filled[span]

@@ -61,7 +61,7 @@ def _total(frame: pd.DataFrame) -> Ints:
     """The row that sums all the others. One column's word is enough only on a marked last row."""
     numeric = numeric_columns(frame)
     last = len(frame) - 1
-    halves = each(lambda name: _halves(frame[name]), numeric if len(frame) > 3 else ())
+    halves = each(_halves, [frame[name] for name in numeric if len(frame) > 3])
     sums = Counter(row for rows in halves for row in rows)
     for row, count in sums.most_common(1):
         held = frame.iloc[row]
