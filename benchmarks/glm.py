@@ -67,7 +67,7 @@ def compare(task):
     frame = factors(fitted, train)
     train = replace(train, features=frame)
     fitted = context.fit("glm", train, BANDS)
-    exact = peer_fit(train.task, frame, train, gradient_tol=1e-6)
+    exact = peer_fit(train.task, frame, train, gradient_tol=1e-7)
     gap = np.abs(exact.predict(frame) / fitted.predict(train) - 1).max()
     print(f"{train.task.label}: {len(train):,} rows, {len(exact.coef_) + 1} columns, gap {gap:.0e}")
     ours = best_of(lambda: context.fit("glm", train, BANDS))
