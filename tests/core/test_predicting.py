@@ -54,6 +54,12 @@ def test_a_quote_is_the_prediction_for_one_unit(results):
     assert [place["offer"] for place in places] == ["below", "within", "above"]
 
 
+def test_the_mean_is_quoted_from_every_fold():
+    results = compared(models="mean")
+    _, price, low, high, _ = riskbench.quote(results, RISK).iloc[0]
+    assert (low + high) / 2 / price == pytest.approx(1 / results.leaderboard["balance"][0])
+
+
 def test_a_quote_says_what_was_assumed_and_what_is_unfamiliar(results):
     blocks = blocks_of(results, "quote", risk={"Age": "120", "Region": "north"})
     assert "Age" in blocks["Outside experience"].text

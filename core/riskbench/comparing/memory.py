@@ -23,14 +23,14 @@ def require_memory(study: Study, book: Book, local: bool) -> None:
     """It is enough that one job at a time fits, since the pool starts no more than do."""
     folds, passes = study.validation.size(len(book))
     held = len(book) * (4 * folds + passes * (SCORING + 8 * len(study.contenders())))
-    job, free = job_bytes(book) * local, psutil.virtual_memory().available
-    if held + job > free:
-        advice = (
-            "use fewer features, or fit on a cluster"
-            if job > held
-            else ("or use fewer models, folds or repeats")
-        )
+    job = job_bytes(book) * local
+    fewer = "features, or fit on a cluster" if job > held else "models, folds or repeats"
+    require_free(held + job, "This run", f"Filter the rows, or use fewer {fewer}.")
+
+
+def require_free(needed: float, what: str, advice: str) -> None:
+    if needed > (free := psutil.virtual_memory().available):
         raise UserError(
-            f"This run needs about {(held + job) / 1e9:.1f} GB more, but {free / 1e9:.1f} GB is "
-            f"free. Filter the rows, {advice}."
+            f"{what} needs about {needed / 1e9:.1f} GB more, but {free / 1e9:.1f} GB is free. "
+            f"{advice}"
         )

@@ -116,7 +116,7 @@ class Results(Run):
         return self.outcomes.weight * self.book.task.deviance(self.outcomes.rate, entry.predicted)
 
     def is_flat(self, entry: Entry) -> bool:
-        """Whether it gives each fold one rate. Pooled, those would seem to order risks backwards."""
+        """Whether it gives each fold one rate. Pooled, those seem to order risks backwards."""
         alike = np.diff(self.fold) == 0
         return bool(alike.any() and not np.diff(entry.predicted)[alike].any())
 

@@ -4,9 +4,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-import numpy as np
-
-from riskbench.arrays import Floats
 from riskbench.contenders import Contender
 from riskbench.errors import UserError
 from riskbench.plugins.contracts import Fitted
@@ -37,16 +34,6 @@ class Context:
         chosen = model.options.parse({**contender.options, **(options or {})}, name)
         members = contender.members or tuple(model.members(chosen, ()))
         return model.fit(train, chosen, replace(self, members=members))
-
-    def cross_predict(
-        self, name: str, train: Train, folds: int = 5, options: Mapping[str, Any] | None = None
-    ) -> Floats:
-        """Each training row's rate, from a fit that did not see it."""
-        predicted = np.empty(len(train))
-        for learn, check in train.folds(folds, self.seed):
-            fitted = self.fit(name, train.take(learn), options)
-            predicted[check] = fitted.predict(train.rows().take(check))
-        return predicted
 
     def _contender(self, name: str) -> Contender:
         if name in self.members and name in self.contenders:

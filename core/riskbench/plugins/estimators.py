@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from riskbench.arrays import Floats
+from riskbench.comparing.memory import require_free
 from riskbench.learning.inputs import Inputs
 from riskbench.learning.link import Link
 from riskbench.plugins.context import Context
@@ -49,6 +50,8 @@ class Estimator(Model[OptionsT]):
 
     def fit(self, train: Train, options: OptionsT, context: Context) -> FittedEstimator:
         inputs, arrays = Inputs.learn(train, context.seed)
+        cells = len(train) * len(inputs.owners)
+        require_free(16 * cells, "Its matrix of inputs", "Filter the rows, or use fewer features.")
         matrix, family = inputs.matrix(arrays, np.arange(len(train))), train.task.family
         estimator = self.estimator(train.task, options, context)
         estimator.fit(matrix, train.rate, sample_weight=train.weight / train.weight.mean())

@@ -8,6 +8,8 @@ from riskbench.arrays import Floats, Ints
 from riskbench.blocks import Series
 from riskbench.comparing.results import Entry, Results
 
+SORTED_ROWS = 250_000  # Enough to place the cuts between groups.
+
 
 def rivals(results: Results) -> list[Entry]:
     """The contenders that gave prices, best first, without the flat baseline."""
@@ -17,9 +19,10 @@ def rivals(results: Results) -> list[Entry]:
 def equal_weight(score: Floats, weight: Floats) -> Ints:
     """Groups of about equal weight from the lowest score up. Equal scores share a group."""
     count = int(np.clip(len(score) // 10, 2, 10))
-    order = np.argsort(score)
+    step = len(score) // SORTED_ROWS + 1
+    order = np.argsort(score[::step]) * step
     ends = np.cumsum(weight[order])
-    cuts = score[order][np.searchsorted(ends, ends[-1] * np.arange(1, count) / count)]
+    cuts = score[order[np.searchsorted(ends, ends[-1] * np.arange(1, count) / count)]]
     return np.searchsorted(np.unique(cuts), score)
 
 
