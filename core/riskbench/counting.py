@@ -67,15 +67,19 @@ def distinct(column: "pd.Series[Any]") -> int:
     """How many different values a column holds, apart from blanks."""
     if column.dtype == "category":
         return int(np.count_nonzero(level_rows(column)))
+    if _in_order(column):
+        return len(column)
     if column.dtype.kind != "f":
-        return len(column) if _in_order(column) else column.nunique()
+        return column.nunique()
     ordered = np.sort(column.to_numpy())
     ordered = ordered[: np.searchsorted(ordered, np.nan)]
     return int(np.count_nonzero(ordered[1:] != ordered[:-1])) + bool(len(ordered))
 
 
 def _in_order(column: "pd.Series[Any]") -> bool:
-    """Whether texts rise from row to row, as policy numbers do, so that none can repeat."""
+    """Whether values rise from row to row, as policy numbers do, so that none can repeat."""
+    if column.dtype.kind == "f" and len(numbers := column.to_numpy()) > 1:
+        return bool((numbers[1:] > numbers[:-1]).all())
     if not isinstance(column.dtype, pd.StringDtype) or column.hasnans:
         return False
     texts = pa.array(column, pa.large_string())

@@ -103,7 +103,7 @@ class Cells:
             start, stop, _ = rows.indices(len(self.codes))  # Only these rows' texts can go unused.
             lost = np.unique(np.r_[self.codes[:start], self.codes[stop:]])
             used = ~used
-            used[lost] = [code in codes for code in lost]
+            used[lost] = [(codes == code).any() for code in lost.tolist()]
         else:
             used[codes] = True
         first, count = int(used.argmax()), int(np.count_nonzero(used))

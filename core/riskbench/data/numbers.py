@@ -106,7 +106,9 @@ def _plain(texts: Texts) -> Readings | None:
 
 def _pointed(texts: Texts, values: Floats) -> Bools:
     """Which plain numbers are written with a point. Barring exponents, every fraction is."""
-    exponents = raw_bytes(texts).max(initial=0) > ord("9")
+    if ord(".") not in (raw := raw_bytes(texts)):
+        return np.zeros(len(values), dtype=bool)
+    exponents = raw.max() > ord("9")
     pointed = (np.floor(values) < values) & (not exponents)
     found = pc.match_substring(texts.filter(~pointed), ".").fill_null(False)
     pointed[~pointed] = found.to_numpy(zero_copy_only=False)

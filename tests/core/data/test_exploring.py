@@ -107,3 +107,9 @@ def test_anova_passes_over_a_measures_blanks():
     table = blocks("anova", book(frame=frame))[0].views["Size"][0].frame.set_index("Factor")
     test = stats.f_oneway(*(rows.dropna() for _, rows in frame.groupby("Region")["Size"]))
     assert table.loc["Region", ["F", "p-value"]].tolist() == pytest.approx(list(test))
+
+
+def test_a_p_value_is_never_shown_as_zero():
+    frame = FRAME.assign(Twice=2 * FRAME["Age"])
+    table = blocks("anova", book(frame=frame))[0].views["Twice"][0].frame
+    assert table.loc[0, ["Factor", "p-value"]].tolist() == ["Age", 1e-300]

@@ -103,8 +103,7 @@ def _table(measure: str, rows: list[tuple[object, ...]]) -> Table:
         f"Analysis of variance: {measure}",
         table.sort_values(["p-value", "F"], ascending=[True, False], ignore_index=True),
         caption="Each factor alone, with numbers in ten bands. A small p-value says that the "
-        "groups' means differ, and 0 is one too small to compute. For skewed claims it is only "
-        "a guide.",
+        "groups' means differ; for skewed claims it is only a guide. None is shown below 1e-300.",
         formats={"F": ",.2f", "p-value": ".2g", "Variance explained": ".2%"},
     )
 
@@ -147,4 +146,5 @@ class Spread:
         between = min(float(mass @ (means - self.mean) ** 2), self.squares)
         within = (self.squares - between) / (count - groups)
         f = between / (groups - 1) / within if within else np.inf
-        return groups, f, float(fdtrc(groups - 1, count - groups, f)), between / self.squares
+        p = max(float(fdtrc(groups - 1, count - groups, f)), 1e-300)
+        return groups, f, p, between / self.squares
