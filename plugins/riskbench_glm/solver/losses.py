@@ -7,6 +7,7 @@ from riskbench_glm.solver.compiling import compiled
 
 FAMILIES = ("gaussian", "poisson", "gamma", "tweedie", "binomial")
 EXP = tuple(1 / math.factorial(k) for k in range(13, -1, -1))
+REACH = 200.0  # Far beyond any rate. By −300 the series would have stopped converging.
 ATANH = tuple(1 / k for k in range(31, 0, -2))
 
 
@@ -57,7 +58,7 @@ def _loss(family: int, power: float, y: Floats, w: Floats, eta: Floats, out: Flo
 @compiled
 def _exp(x: float) -> float:
     """The series for exp(x / 64), squared six times. Unlike the C library's, it vectorises."""
-    z, odd, even = min(max(x, -700.0), 700.0) / 64, 0.0, 0.0
+    z, odd, even = min(max(x, -REACH), REACH) / 64, 0.0, 0.0
     for k in range(0, 14, 2):  # Two short chains run side by side.
         odd, even = odd * (z * z) + EXP[k], even * (z * z) + EXP[k + 1]
     total = odd * z + even

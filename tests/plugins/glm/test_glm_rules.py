@@ -166,3 +166,14 @@ def test_edits_round_trip_as_plain_data():
     options = GlmOptions.parse({"interactions": [["Age", "Power"], "Age:Region:30/60:West"]})
     assert options.interactions[1].first_cuts == ("30", "60")
     assert GlmOptions.parse(options.changes()) == options
+
+
+@pytest.mark.parametrize("task", ["frequency", "claim"])
+def test_one_wild_value_with_no_claim_does_not_move_a_straight_line(task):
+    book = policies(4000)
+    wild = book.assign(Age=book["Age"].mask(book.index == book["Claims"].idxmin(), 30_000))
+    usual, strayed = (
+        Context().fit("glm", train_on(frame, task), {"numeric": "linear"}) for frame in (book, wild)
+    )
+    assert strayed.statistics.deviance == pytest.approx(usual.statistics.deviance, abs=2)
+    assert not strayed.rules()["Rule"].eq("Separation").any()
