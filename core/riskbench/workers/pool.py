@@ -141,12 +141,13 @@ class Workers:
                     pending[self._start(jobs[key], limits, beacons.get(key))] = key
                 if not pending:
                     return
-                if self._closed or (cancel and cancel.is_set()):
-                    raise Cancelled
                 for key in pending.values():
                     if watch and (steps := reported_progress(beacons[key])):
                         watch(key, *steps)
-                for ended in wait(pending, timeout=0.05, return_when=FIRST_COMPLETED).done:
+                done = wait(pending, timeout=0.05, return_when=FIRST_COMPLETED).done
+                if self._closed or (cancel and cancel.is_set()):
+                    raise Cancelled
+                for ended in done:
                     if ended in pending:
                         yield pending.pop(ended), _outcome(ended, limits)
                         _drop(pending, needless)
