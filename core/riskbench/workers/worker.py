@@ -70,7 +70,8 @@ class Worker:
         while not wait([future], timeout=0.02).done:
             if errand.promise.cancelled():
                 stop([self])
-            if pool is not self._pool:
+                self.start()  # So that the next job finds it warm.
+            if pool is not self._pool or not (pool.active or future.done()):
                 raise CancelledError
         return future.result()
 
