@@ -1,5 +1,7 @@
 """The `riskbench` command. Each subcommand imports what it needs, so `--help` is instant."""
 
+import atexit
+import gc
 import os
 import sys
 from importlib.metadata import version
@@ -41,7 +43,11 @@ def _root(
 
 
 def main(arguments: list[str] | None = None) -> None:
-    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments is None:
+        arguments = sys.argv[1:]
+        # Looking for garbage among the libraries' objects slows both the start and the exit.
+        gc.set_threshold(20_000)
+        atexit.register(gc.freeze)
     verbs = [*(command.__name__ for command in COMMANDS), "plugins"]
     try:
         if arguments and (arguments[0] in verbs or arguments[0].startswith("-")):
