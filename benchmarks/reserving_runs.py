@@ -7,11 +7,9 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from timing import SHARED, best_of, ratio
+from timing import RISKBENCH, SHARED, best_of, ratio
 
 import riskbench
-
-COMMAND = [Path(sys.executable).with_name("riskbench"), "reserve"]
 
 
 def simulated(periods, grain, folder):
@@ -52,7 +50,7 @@ def as_a_process(path, folder):
 
     imports = timed(sys.executable, "-c", "import chainladder")
     for work, more in (("with its report", []), ("without", ["--no-report"])):
-        ours = timed(*COMMAND, path, "--out", folder / "out", *more)
+        ours = timed(*RISKBENCH, "reserve", path, "--out", folder / "out", *more)
         ratio(f"10 × 10 as a process, {work}", ours, "importing chainladder", imports)
 
 

@@ -1,9 +1,11 @@
 """What every benchmark shares: the real data's folder, a timer and one way to print a ratio."""
 
+import sys
 import time
 from pathlib import Path
 
 SHARED = Path(__file__).parents[2] / "shared" / "data"
+RISKBENCH = [sys.executable, "-P", "-c", "from riskbench_app.cli import main; main()"]
 
 
 def best_of(work, repeats=3):

@@ -8,10 +8,11 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from timing import SHARED, best_of, ratio
+from timing import RISKBENCH, SHARED, best_of, ratio
 
 BOOK = SHARED / "policies/fremtpl2.parquet"
-RISKBENCH = [sys.executable, "-P", "-c", "from riskbench_app.cli import main; main()"]
+ROLES = ["--task", "frequency", "--target", "ClaimNb", "--exposure", "Exposure"]
+ROLES += ["--ignore", "IDpol,ClaimTotal,Split"]
 
 
 def script(folds):
@@ -63,34 +64,24 @@ def timed(*command, repeats=1):
     return best_of(lambda: subprocess.run(command, check=True, capture_output=True), repeats)
 
 
-def main(out):
-    small = [*RISKBENCH, "compare", out / "small.csv", "--task", "frequency", "--target", "ClaimNb"]
-    small += [
-        "--exposure",
-        "Exposure",
-        "--ignore",
-        "IDpol,ClaimTotal,Split",
-        "--out",
-        out / "small",
-    ]
+def small(out):
     book = pd.read_parquet(BOOK)
-    book.sample(400, weights=1 + 5 * book["ClaimNb"], random_state=0).to_csv(
-        out / "small.csv", index=False
-    )
-    imports = timed(sys.executable, "-c", "import sklearn.ensemble, lightgbm", repeats=3)
-    ratio(
-        "400 rows, default models",
-        timed(*small, "--no-report", repeats=3),
-        "imports alone",
-        imports,
-    )
+    rows = book.sample(400, weights=1 + 5 * book["ClaimNb"], random_state=0)
+    rows.to_csv(out / "small.csv", index=False)
+    command = [*RISKBENCH, "compare", out / "small.csv", *ROLES, "--out", out / "small"]
+    with_report, ours = timed(*command, repeats=5), timed(*command, "--no-report", repeats=5)
+    imports = timed(sys.executable, "-c", "import sklearn, lightgbm", repeats=5)
+    ratio("400 rows, default models", ours, "importing scikit-learn and LightGBM", imports)
+    ratio("  Its analyses, PDF and workbook", with_report - ours, "the run behind them", ours)
 
-    large = [BOOK if part == out / "small.csv" else part for part in small[:-1]]
-    large += [out / "large", "--models", "glm,boosting,forest"]
-    with_report, ours = timed(*large), timed(*large, "--no-report")
+
+def large(out):
+    command = [*RISKBENCH, "compare", BOOK, *ROLES, "--out", out / "large"]
+    command += ["--models", "glm,boosting,forest"]
+    with_report, ours = timed(*command), timed(*command, "--no-report")
     theirs = timed(sys.executable, __file__, out / "large/predictions.parquet")
     ratio("GLM, boosting and forest by five folds", ours, "script", theirs)
-    ratio("Analyses, PDF and workbook", with_report - ours, "the fits behind them", ours)
+    ratio("  Its analyses, PDF and workbook", with_report - ours, "the fits behind them", ours)
     board = pd.read_csv(out / "large/leaderboard.csv", index_col="model")["deviance"]
     for name, deviance in json.loads((out / "large/script.json").read_text()).items():
         print(f"Deviance of {name}: Riskbench {board[name]:.5f}, script {deviance:.5f}")
@@ -101,4 +92,5 @@ if __name__ == "__main__":
         script(sys.argv[1])
     else:
         with tempfile.TemporaryDirectory() as folder:
-            main(Path(folder))
+            small(Path(folder))
+            large(Path(folder))
