@@ -5,8 +5,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 import pandas as pd
+import pyarrow as pa
 
 from riskbench.comparing.results import Results
+from riskbench.data.book import Book
 from riskbench.errors import UserError, listed
 from riskbench.reserving.study import ReservingStudy
 from riskbench.runs import Control, Run
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
 Data = str | Path | pd.DataFrame
 Names = str | Sequence[str]
 Models = Names | Mapping[str, Mapping[str, Any]]
+LODGED_ROWS = 1_000_000  # From here, a second copy of the book for the workers is worth avoiding.
 
 
 def compare(
@@ -117,7 +120,11 @@ def run(
         check_folder(Path(out), study)
     control = control or Control()
     control.fitters.warm()
-    finished = execute(study, load(study, data), control, previous)
+    loaded = load(study, data)
+    if isinstance(loaded, Book) and len(loaded) >= LODGED_ROWS:
+        loaded = control.workers.lodge(loaded)
+        pa.default_memory_pool().release_unused()  # Arrow would keep the original's memory.
+    finished = execute(study, loaded, control, previous)
     if out:
         write_folder(Path(out), study, finished, data, report, control)
     return finished

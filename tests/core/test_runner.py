@@ -11,7 +11,7 @@ import pytest
 import riskbench
 from books import ROLES, compared, policies
 from riskbench import Control, UserError, Workers
-from riskbench.workers import Cancelled, Limits
+from riskbench.workers import Cancelled, Limits, default_workers
 
 
 @pytest.mark.parametrize("task", ROLES)
@@ -162,3 +162,14 @@ def test_dropping_jobs_as_they_end_loses_no_other():
             ):
                 ended[key] = outcome
             assert [ended[key] for key in jobs if key != 10] == [None] * 119
+
+
+def test_a_huge_book_is_held_once_and_gives_the_same_results(monkeypatch, tmp_path):
+    usual = compared()
+    monkeypatch.setattr("riskbench.verbs.LODGED_ROWS", 0)
+    lodged, workers = compared(out=tmp_path, report=False), default_workers()
+    assert lodged.predictions.equals(usual.predictions)
+    assert riskbench.Project.open(tmp_path).results().book.frame.equals(usual.book.frame)
+    assert not riskbench.analyse(lodged, ["by-factor"])["by-factor"].failure
+    held, copied = ((workers.folder / workers.lend(r).name).stat().st_size for r in (lodged, usual))
+    assert held < copied - usual.book.frame.memory_usage().sum()

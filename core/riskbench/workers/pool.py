@@ -26,7 +26,7 @@ from riskbench import janitor
 from riskbench.errors import death, reason
 from riskbench.options import Options
 from riskbench.workers.inside import OUT_OF_MEMORY, Failure, attempt, reported_progress
-from riskbench.workers.sharing import Shared
+from riskbench.workers.sharing import Shared, release_pages
 from riskbench.workers.worker import Errand, Worker, stop
 
 Key = TypeVar("Key")
@@ -64,6 +64,7 @@ class Workers:
         self.count = count or CORES
         self.folder = Path(tempfile.mkdtemp(prefix="riskbench-"))
         self._loans: deque[tuple[weakref.ref[Any], Shared[Any]]] = deque(maxlen=2)
+        self._lodged: dict[int, Shared[Any]] = {}  # By the id of each value.
         self._errands, self._closed = SimpleQueue[Errand | None](), False
         self._workers = [Worker(self.folder, self._errands) for _ in range(self.count)]
         janitor.watch(self.folder)
@@ -100,7 +101,7 @@ class Workers:
     @contextmanager
     def share(self, value: T) -> Iterator[Shared[T]]:
         """Lend jobs a large value: its arrays are mapped into each worker, not copied."""
-        shared = Shared.write(value, self.folder)
+        shared = Shared.write(value, self.folder, self._lodged)
         try:
             yield shared
         finally:
@@ -111,11 +112,20 @@ class Workers:
         for held, shared in list(self._loans):
             if held() is value:
                 return shared
-        shared = Shared.write(value, self.folder)
+        shared = Shared.write(value, self.folder, self._lodged)
         for owner in (value, shared):
             weakref.finalize(owner, _remove, self.folder / shared.name)
         self._loans.append((weakref.ref(value), shared))
         return shared
+
+    def lodge(self, value: T) -> T:
+        """A read-only twin of a huge value, whose arrays the workers share with this process."""
+        shared = Shared.write(value, self.folder, {})
+        twin: T = shared.read(self.folder)
+        self._lodged[id(twin)] = shared
+        weakref.finalize(twin, self._lodged.pop, id(twin))
+        weakref.finalize(twin, _remove, self.folder / shared.name)
+        return twin
 
     def run(
         self,
@@ -131,6 +141,7 @@ class Workers:
         `cancel` stops them all, `needless` picks some to drop, and `watch` hears what each passes
         to `report_progress`. No more run together than free memory has `bytes_each` for.
         """
+        release_pages()  # This process only waits from here.
         limits, room = limits or Limits(), self._room(bytes_each) or len(jobs)
         beacons = {key: self.folder / uuid4().hex for key in jobs if watch}
         waiting = (key for key in jobs if not needless(key))

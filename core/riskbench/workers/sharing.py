@@ -1,9 +1,11 @@
 """Hands a large value to worker processes through a mapped file."""
 
+import io
 import mmap
 import pickle
 import sys
 import tempfile
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -24,18 +26,32 @@ class Shared(Generic[T]):
     spans: tuple[tuple[int, int], ...]
 
     @staticmethod
-    def write(value: object, folder: Path) -> "Shared[Any]":
+    def write(value: object, folder: Path, written: Mapping[int, "Shared[Any]"]) -> "Shared[Any]":
+        """Objects whose id is in `written` have a file already, and are only referred to."""
+
+        class Pickler(pickle.Pickler):
+            def reducer_override(self, part: object) -> Any:
+                return (_load, (written[id(part)],)) if id(part) in written else NotImplemented
+
         buffers: list[pickle.PickleBuffer] = []
-        head = pickle.dumps(value, protocol=5, buffer_callback=buffers.append)
+        Pickler(head := io.BytesIO(), protocol=5, buffer_callback=buffers.append).dump(value)
         path, spans = folder / uuid4().hex, []
         with path.open("wb") as file:
-            for part in (memoryview(head), *(buffer.raw() for buffer in buffers)):
+            for part in (head.getbuffer(), *(buffer.raw() for buffer in buffers)):
                 file.write(bytes(-file.tell() % ALIGNMENT))
                 spans.append((file.tell(), file.tell() + file.write(part)))
         return Shared(path.name, tuple(spans))
 
+    def read(self, folder: Path) -> T:
+        """The value, with read-only arrays that lie in the file."""
+        with (folder / self.name).open("rb") as file:
+            view = memoryview(mapping := mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+        _mappings.add(mapping)
+        head, *buffers = (view[start:end] for start, end in self.spans)
+        return cast(T, pickle.loads(head, buffers=buffers))
+
     def get(self) -> T:
-        """The value, with read-only arrays. Only a job can ask for it."""
+        """The same, for a job."""
         return cast(T, _load(self))
 
 
@@ -46,10 +62,6 @@ def release_pages() -> None:
             mapping.madvise(mmap.MADV_DONTNEED)
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=3)
 def _load(shared: Shared[Any]) -> object:
-    with Path(tempfile.gettempdir(), shared.name).open("rb") as file:
-        view = memoryview(mapping := mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
-    _mappings.add(mapping)
-    head, *buffers = (view[start:end] for start, end in shared.spans)
-    return pickle.loads(head, buffers=buffers)
+    return shared.read(Path(tempfile.gettempdir()))
