@@ -23,7 +23,7 @@ from riskbench import (
 )
 
 ENOUGH_EVENTS = 1_500  # To weigh a few members. Each further inner fold refits them all.
-AMPLE_ROWS, AMPLE_EVENTS = 1_000_000, 25_000
+AMPLE_ROWS, AMPLE_EVENTS = 2_500_000, 50_000
 TOLERANCE = 0.005  # An imbalance this small is left, so that a blend stays a plain average.
 
 
