@@ -7,6 +7,7 @@ import numpy as np
 from riskbench.arrays import Floats, Ints
 from riskbench.blocks import Series
 from riskbench.comparing.results import Entry, Results
+from riskbench.intervals import group_ratios
 
 SORTED_ROWS = 250_000  # Enough to place the cuts between groups.
 
@@ -34,22 +35,18 @@ def means(group: Ints, rate: Floats, weight: Floats) -> Floats:
 def actual(results: Results, group: Ints, x: Floats | None = None) -> Series:
     """Each group's actual rate, with a 95% interval from the scatter of its own rows."""
     held = results.outcomes
-    mean = means(group, held.rate, held.weight)
+    claims, size = held.task.family != "gaussian", int(group.max()) + 1
     repeats = len(group) / np.count_nonzero(np.bincount(results.held_out))
-    scatter = np.bincount(group, (held.weight * (held.rate - mean[group])) ** 2) * repeats
-    if (claims := (held.weight * held.rate)[held.rate > 0]).size and held.task.family != "gaussian":
-        # A group with no claims has no scatter, but is not certain: allow it one typical claim.
-        scatter = np.maximum(scatter, np.mean(claims**2) * repeats**2)
-    with np.errstate(invalid="ignore", divide="ignore"):
-        reach = 1.96 * np.sqrt(scatter) / np.bincount(group, held.weight)
-    floor = -np.inf if held.task.family == "gaussian" else 0
+    mean, reach, _ = group_ratios(
+        group, size, held.weight * held.rate, held.weight, claims, repeats
+    )
     return Series(
         "Actual",
         np.arange(len(mean)) if x is None else x,
         mean,
         kind="points",
         actual=True,
-        low=np.maximum(mean - reach, floor),
+        low=np.maximum(mean - reach, 0 if claims else -np.inf),
         high=mean + reach,
     )
 

@@ -9,14 +9,14 @@ import pandas as pd
 from pydantic import Field
 
 from riskbench.analyses.exploration.columns import MOST_VIEWS
-from riskbench.arrays import Floats, Ints
+from riskbench.arrays import Floats
 from riskbench.banding import bands
 from riskbench.blocks import Block, Chart, Choice, Series, Table
-from riskbench.counting import summed
 from riskbench.data.book import Book
 from riskbench.data.guessing import guess_roles
 from riskbench.errors import require
 from riskbench.formats import significant
+from riskbench.intervals import group_ratios
 from riskbench.options import ColumnName, Options
 
 
@@ -44,31 +44,6 @@ class Measure:
     @cached_property
     def overall(self) -> float:
         return float(self.top.sum() / self.bottom.sum())
-
-    @cached_property
-    def least_squares(self) -> float:
-        """A band with no claims has no scatter, but is not certain: allow it one typical claim."""
-        claims = self.top[self.top > 0]
-        return float(np.mean(claims**2)) if self.of_claims and len(claims) else 0.0
-
-    def by(self, codes: Ints, size: int) -> tuple[Floats, Floats, Floats]:
-        """Each band's ratio, the half-width of its 95% interval, and its denominator.
-
-        The variance of a ratio R of sums is Σ(y − Rx)² / (Σx)²: Cochran (1977), section 6.3.
-        """
-        top, bottom, rows = (
-            summed(codes, size, v) for v in (self.top, self.bottom, self.bottom != 0)
-        )
-        with np.errstate(divide="ignore", invalid="ignore"):
-            ratio = np.where(bottom > 0, top / bottom, np.nan)
-            gaps = ratio[codes]
-            gaps *= self.bottom
-            gaps -= self.top
-            squares = summed(codes, size, np.square(gaps, out=gaps))
-            half = (
-                1.96 * np.sqrt(np.maximum(squares * rows / (rows - 1), self.least_squares)) / bottom
-            )
-        return ratio, np.where(rows > 1, half, np.nan), bottom
 
 
 def measures(book: Book, amount: str | None = None) -> list[Measure]:
@@ -128,7 +103,9 @@ def one_ways(book: Book, options: OneWayOptions) -> Iterator[Block]:
         table = pd.DataFrame({"Rows": np.bincount(codes, minlength=len(labels))})
         formats, charts = {}, []
         for measure in shown:
-            ratio, half, bottom = measure.by(codes, len(labels))
+            ratio, half, bottom = group_ratios(
+                codes, len(labels), measure.top, measure.bottom, measure.of_claims
+            )
             table[measure.bottom_name], table[measure.name] = bottom, ratio
             formats[measure.name] = measure.format or _decimals(ratio)
             formats[measure.bottom_name] = _decimals(bottom) if (bottom % 1).any() else ",.0f"
