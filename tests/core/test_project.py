@@ -152,3 +152,11 @@ def test_runs_on_one_book_store_its_rows_once(tmp_path):
     earlier, later = Project.open(path).runs
     assert (earlier.finished, later.finished) == (first.finished, "later")
     pd.testing.assert_frame_equal(later.book.frame, first.book.frame)
+
+
+def test_a_stored_history_of_two_runs_still_gives_its_predictions():
+    first, second = Project.open(STORED / "format-2-history.riskbench").runs
+    assert (list(first.entries), list(second.entries)) == (["mean", "glm"], ["mean", "glm", "tree"])
+    for name in second.entries:
+        priced = riskbench.predict(second, first.book.frame.take(second.held_out), name)[name]
+        np.testing.assert_allclose(priced, second.predictions[name], rtol=1e-6)
