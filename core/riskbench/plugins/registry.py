@@ -2,6 +2,7 @@
 
 import re
 import sys
+import threading
 from collections.abc import Iterable
 from contextlib import redirect_stdout
 from dataclasses import dataclass, field, replace
@@ -107,8 +108,16 @@ class Registry:
             raise UserError(f'The id "{id}" is already taken by {owner}.')
 
 
-@cache
+_loading = threading.RLock()
+
+
 def registry() -> Registry:
+    with _loading:  # Or two threads would each import every plugin, and tangle standard output.
+        return _registry()
+
+
+@cache
+def _registry() -> Registry:
     found = Registry()
     for plugin in discovery.discover():
         found.add(plugin)
@@ -127,4 +136,4 @@ def set_enabled(name: str, enabled: bool) -> None:
 def refresh() -> None:
     """Look for plugins again."""
     discovery.discover.cache_clear()
-    registry.cache_clear()
+    _registry.cache_clear()
