@@ -115,7 +115,7 @@ def _read(labels: list[str], dates: str | None) -> list[Period | None]:
 def date_periods(days: Days) -> list[Period | None]:
     months = days.astype("M8[M]")
     places, numbers = months.astype(int) + 1970 * 12, (days - months).astype(int) + 1
-    ends = (days + 1).astype("M8[M]") != months
+    ends = (days + np.timedelta64(1, "D")).astype("M8[M]") != months
     parts = (part.tolist() for part in (np.isnat(days), places, numbers, ends))
     return [
         None if blank else Period("date", place, 0, day, last)
