@@ -92,3 +92,21 @@ def test_a_dataframe_with_numbered_and_mixed_columns_is_saved(tmp_path):
     pd.testing.assert_frame_equal(
         riskbench.run(tmp_path / "study.toml").predictions, first.predictions
     )
+
+
+def test_a_long_csv_reads_back_as_a_short_one_does(tmp_path):
+    short = pd.DataFrame(
+        {
+            "=Text": ["=1+1", 'a "b",\nc', None],
+            "Level": pd.Categorical(["-5", None, "é"]),
+            "Mixed": [1, "two", None],
+            "Date": pd.to_datetime(["2020-03-14", None, "1999-12-31"]),
+            "Whole": pd.array([1, None, 2**60], dtype="Int64"),
+            "Real": [1 / 3, float("nan"), -1e-9],
+            "Flag": [True, False, True],
+        }
+    )
+    write_frame(short, tmp_path / "short.csv")
+    write_frame(short.iloc[[0, 1, 2] * 20_000], tmp_path / "long.csv")
+    first, second = (pd.read_csv(tmp_path / name, nrows=3) for name in ("short.csv", "long.csv"))
+    pd.testing.assert_frame_equal(first, second, check_exact=True)

@@ -11,11 +11,13 @@ from typing import IO, Any, cast
 from uuid import uuid4
 
 import pandas as pd
+import pyarrow as pa
+from pyarrow import csv
 
 from riskbench import janitor
 from riskbench.errors import UserError
 
-EXCEL_ROWS = 2**20
+EXCEL_ROWS, LONG_ROWS = 2**20, 50_000
 
 
 def make_folder(folder: Path) -> None:
@@ -57,11 +59,21 @@ def write_frame(frame: pd.DataFrame, path: Path) -> None:
                 frame.to_parquet(draft, index=False)
         case ".csv":
             with replacing(path) as draft:
-                inert(frame).to_csv(draft, index=False)
+                _write_csv(inert(frame), draft)
         case ".xlsx":
             write_sheets({"Table": frame}, path)
         case _:
             raise UserError(f"A table must end in .csv, .parquet or .xlsx, but is {path.name}.")
+
+
+def _write_csv(frame: pd.DataFrame, path: Path) -> None:
+    """Arrow is nine times as quick, but quotes all text, which makes a short table hard to read."""
+    if len(frame) < LONG_ROWS:
+        frame.to_csv(path, index=False)
+        return
+    kinds = {"O": "str", "M": "date32[pyarrow]"}
+    typed = frame.astype({n: kinds[t.kind] for n, t in frame.dtypes.items() if t.kind in kinds})
+    csv.write_csv(pa.Table.from_pandas(typed, preserve_index=False), path)
 
 
 def write_sheets(frames: Mapping[str, pd.DataFrame], path: Path) -> None:
