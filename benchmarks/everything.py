@@ -16,8 +16,9 @@ import riskbench
 from riskbench.analysing import offered
 from riskbench.plugins.registry import registry
 
-MODELS = [id for id, model in registry().models.items() if "frequency" in model.tasks]
-MODELS.remove("column")
+MODELS = {id: {} for id, model in registry().models.items() if "frequency" in model.tasks}
+MODELS |= {id: {"members": "glm,boosting,forest"} for id in ("blend", "stack")}
+del MODELS["column"]
 
 
 def listing(title, seconds, unit):
