@@ -173,3 +173,10 @@ def test_a_huge_book_is_held_once_and_gives_the_same_results(monkeypatch, tmp_pa
     assert not riskbench.analyse(lodged, ["by-factor"])["by-factor"].failure
     held, copied = ((workers.folder / workers.lend(r).name).stat().st_size for r in (lodged, usual))
     assert held < copied - usual.book.frame.memory_usage().sum()
+
+
+def test_a_temporary_folder_that_cannot_be_written_is_named():
+    with Workers(1) as workers:
+        workers.folder.rmdir()
+        with pytest.raises(UserError, match="set TMPDIR"), workers.share(np.zeros(9)):
+            pass

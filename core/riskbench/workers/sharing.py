@@ -13,6 +13,8 @@ from typing import Any, Generic, TypeVar, cast
 from uuid import uuid4
 from weakref import WeakSet
 
+from riskbench.errors import UserError
+
 T = TypeVar("T", covariant=True)
 ALIGNMENT = 64
 _mappings = WeakSet[mmap.mmap]()
@@ -36,10 +38,17 @@ class Shared(Generic[T]):
         buffers: list[pickle.PickleBuffer] = []
         Pickler(head := io.BytesIO(), protocol=5, buffer_callback=buffers.append).dump(value)
         path, spans = folder / uuid4().hex, []
-        with path.open("wb") as file:
-            for part in (head.getbuffer(), *(buffer.raw() for buffer in buffers)):
-                file.write(bytes(-file.tell() % ALIGNMENT))
-                spans.append((file.tell(), file.tell() + file.write(part)))
+        try:
+            with path.open("wb") as file:
+                for part in (head.getbuffer(), *(buffer.raw() for buffer in buffers)):
+                    file.write(bytes(-file.tell() % ALIGNMENT))
+                    spans.append((file.tell(), file.tell() + file.write(part)))
+        except OSError as error:
+            path.unlink(missing_ok=True)
+            raise UserError(
+                f"The workers' copy of the data cannot be written in {folder.parent}: "
+                f"{error.strerror}. Make room there, or set TMPDIR to another folder."
+            ) from None
         return Shared(path.name, tuple(spans))
 
     def read(self, folder: Path) -> T:
