@@ -37,7 +37,8 @@ def on_warm_workers(work, path, folder, **layout):
     reading = best_of(lambda: riskbench.load(runs[-1].study))
     report = best_of(lambda: riskbench.export(runs[-1], folder / "report.pdf"), 2)
     ratio(f"{work}, analyses and PDF", report, "the fits behind them", whole - reading)
-    runs.append(riskbench.reserve(path, models="benktander,link-ratio-ml", **layout))
+    others = "link-ratio-ml" + ",benktander" * (runs[-1].data.premium is not None)
+    runs.append(riskbench.reserve(path, models=others, **layout))
     assert not any(run.failures for run in runs), [run.failures for run in runs]
     seconds = {entry.name: entry.seconds for run in runs[1:] for entry in run.finishers}
     each = ", ".join(f"{name} {spent:.2f}" for name, spent in seconds.items())
