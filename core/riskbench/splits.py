@@ -1,5 +1,6 @@
 """Which rows each model learns from and is judged on. Splits never look at the target."""
 
+import math
 from dataclasses import dataclass
 from typing import Any, Literal, Self
 
@@ -47,7 +48,7 @@ class Validation(Options):
             case "leave-one-out":
                 return min(rows, MOST_FOLDS), 1
             case "bootstrap":
-                return self.folds, self.folds / np.e
+                return self.folds, self.folds / math.e
         return 1, self.share
 
     def describe(self, group: str | None = None) -> str:
